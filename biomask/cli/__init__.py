@@ -1,0 +1,82 @@
+"""The `biomask` command. Each subcommand imports what it needs only when it runs."""
+
+import signal
+import sys
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Annotated, NoReturn
+
+import typer
+
+from biomask.cli import evaluate, exposure, fasta, fastq, genbank, label, plot, regions, train
+from biomask.cli.reporting import say, show_warning
+from biomask.errors import BiomaskError, ParameterError
+from biomask.version import __version__
+
+BAD_DATA, BAD_USAGE = 1, 2
+
+# Plain help text: rich alone takes longer to import than the rest of `--help`.
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in (
+    fasta.fasta,
+    regions.regions,
+    genbank.genbank,
+    fastq.fastq,
+    exposure.exposure,
+    label.label,
+    train.train,
+    evaluate.evaluate,
+    plot.plot,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"biomask {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _biomask(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
+    ] = False,
+) -> None:
+    """Mask low-complexity regions in DNA and protein, and predict buried residues."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    """Run a command and exit: 0 done, 1 bad data or I/O, 2 bad usage, 130 interrupted."""
+    # Exiting by exception lets unfinished output files be removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with warnings.catch_warnings(), _errors_as_exit_status():
+        warnings.showwarning = show_warning
+        app(arguments, prog_name="biomask")
+
+
+@contextmanager
+def _errors_as_exit_status() -> Iterator[None]:
+    try:
+        yield
+    except ParameterError as error:
+        _fail(str(error), BAD_USAGE)
+    except BiomaskError as error:
+        _fail(str(error), BAD_DATA)
+    except OSError as error:
+        _fail(f"{error.filename or 'cannot write'}: {error.strerror or error}", BAD_DATA)
+    except MemoryError:
+        _fail("out of memory", BAD_DATA)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    say(f"error: {message}")
+    sys.exit(status)

@@ -1,0 +1,1 @@
+"""Predicting buried residues: the models, their training and their measurement."""

@@ -1,0 +1,109 @@
+"""The recipes that make the `neural` and `esm` models."""
+
+import logging
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+
+from biomask.errors import BiomaskError, check_range, needs_extra
+from biomask.exposure.architecture import Network
+from biomask.exposure.chains import Chain, summarise
+from biomask.exposure.fitting import Example, calibrate, example_of, fit, split_off_validation
+from biomask.exposure.network import NetworkModel
+from biomask.files import PathLike
+from biomask.version import __version__
+
+log = logging.getLogger(__name__)
+
+DEFAULT_BACKBONE = "facebook/esm2_t30_150M_UR50D"
+_FEWEST_CHAINS = 2
+_FINE_TUNING_EPOCHS = 3
+
+
+def train_neural(
+    chains: Sequence[Chain],
+    threshold: float,
+    *,
+    teacher: Sequence[Chain] = (),
+    epochs: int = 16,
+    seed: int = 0,
+) -> NetworkModel:
+    """Train the single-sequence network.
+
+    `teacher` holds a better model's predictions for other proteins. The network learns from
+    those and the observed chains together, then briefly from the observed chains alone.
+    """
+    training, validation, taught = (
+        [example_of(chain, chain.codes) for chain in part]
+        for part in (*_split(chains, epochs, seed), teacher)
+    )
+    stages = [([*training, *taught], epochs, 3e-3)]
+    provenance = {"training": summarise(chains), "epochs": epochs}
+    if teacher:
+        stages.append((training, min(epochs, _FINE_TUNING_EPOCHS), 2e-4))
+        provenance["teacher_predictions"] = summarise(teacher)
+    return _train(stages, validation, seed, threshold, provenance)
+
+
+def train_esm(
+    chains: Sequence[Chain],
+    threshold: float,
+    *,
+    backbone: PathLike = DEFAULT_BACKBONE,
+    cache: PathLike | None = None,
+    epochs: int = 10,
+    seed: int = 0,
+) -> NetworkModel:
+    """Train a head on a frozen ESM-2. `cache` is a folder that keeps embeddings between runs."""
+    parts = _split(chains, epochs, seed)
+    with needs_extra("esm", "training an esm model"):
+        from biomask.exposure.backbone import load_backbone
+    esm = load_backbone(str(backbone))
+    log.info("embedding %d chains with %s", len(chains), backbone)
+    training, validation = (
+        [
+            example_of(c, esm.embed_cached(c.letters, Path(cache)) if cache else esm.embed(c.letters))
+            for c in part
+        ]
+        for part in parts
+    )
+    provenance = {"training": summarise(chains), "epochs": epochs}
+    stages = [(training, epochs, 2e-3)]
+    return _train(stages, validation, seed, threshold, provenance, str(backbone))
+
+
+def _split(chains: Sequence[Chain], epochs: int, seed: int) -> tuple[list[Chain], list[Chain]]:
+    check_range("epochs", epochs, 1, 10_000, whole=True)
+    check_range("seed", seed, 0, 2**32 - 1, whole=True)
+    if len(chains) < _FEWEST_CHAINS:
+        raise BiomaskError("a network needs at least two chains: one is held out for validation")
+    return split_off_validation(chains)
+
+
+def _train(
+    stages: Sequence[tuple[list[Example], int, float]],
+    validation: list[Example],
+    seed: int,
+    threshold: float,
+    provenance: dict[str, Any],
+    backbone: str | None = None,
+) -> NetworkModel:
+    """Run each stage's (examples, epochs, learning rate) on one network."""
+    random = np.random.default_rng(seed)
+    with torch.random.fork_rng():
+        torch.manual_seed(seed)
+        network = Network(validation[0].inputs.shape[1] if backbone else None)
+        for examples, epochs, rate in stages:
+            fit(network, examples, validation, epochs=epochs, learning_rate=rate, random=random)
+    cut, scores = calibrate(network, validation)
+    log.info("validation MCC %.3f, calling buried above p = %.2f", scores["mcc"], cut)
+    return NetworkModel(
+        graph=network.to_onnx(gives_rsa=any(np.isfinite(x.rsa).any() for x in stages[0][0])),
+        cut=cut,
+        backbone=backbone,
+        threshold=threshold,
+        provenance={"biomask": __version__, **provenance, "seed": seed, "validation": scores},
+    )

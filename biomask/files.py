@@ -1,0 +1,134 @@
+"""Opening files: compression, standard streams, and output that is whole or absent."""
+
+import io
+import os
+import secrets
+import shutil
+import stat
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, TypeAlias
+
+from xopen import xopen
+
+from biomask.errors import BiomaskError, prefixing_errors
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+STANDARD_STREAM = "-"
+# Bytes that are not UTF-8, such as Latin-1 accents in a header, survive the round trip.
+UNDECODABLE = "surrogateescape"
+_BUFFER_BYTES = 1 << 18
+_PEEK_BYTES = 1 << 17
+_COMPRESSIONS = {".gz": "gz", ".bgz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+
+
+def display_name(path: PathLike) -> str:
+    return "standard input" if path == STANDARD_STREAM else os.fspath(path)
+
+
+@contextmanager
+def naming_errors(name: str) -> Iterator[None]:
+    """Report whatever goes wrong while reading `name` as one error that names it."""
+    try:
+        with prefixing_errors(name):
+            yield
+    except (BiomaskError, FileNotFoundError, IsADirectoryError, PermissionError):
+        raise  # these carry the name already
+    except EOFError as error:
+        raise BiomaskError(f"{name}: the compressed file is cut off") from error
+    except Exception as error:  # parsers and decompressors raise all kinds on damaged input
+        raise BiomaskError(f"{name}: cannot be read: {error or type(error).__name__}") from error
+
+
+@contextmanager
+def open_input(path: PathLike) -> Iterator[io.BufferedReader]:
+    """Open a file, or "-" for standard input, undoing any compression."""
+    with open(0 if path == STANDARD_STREAM else path, "rb", closefd=path != STANDARD_STREAM) as raw:
+        # Given no file name, xopen goes by the content, so a wrong suffix does no harm.
+        nameless = open(raw.fileno(), "rb", _BUFFER_BYTES, closefd=False)  # noqa: SIM115
+        with xopen(nameless, "rb", threads=0) as stream:
+            # Buffered once more, so that `peek` sees a full buffer even on a slow pipe.
+            yield io.BufferedReader(stream, _PEEK_BYTES)  # type: ignore[type-var]
+
+
+def as_text(stream: IO[bytes]) -> IO[str]:
+    """Decode, dropping a byte-order mark and accepting any line ending."""
+    return io.TextIOWrapper(stream, "utf-8-sig", UNDECODABLE)
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", UNDECODABLE)
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", UNDECODABLE)
+
+
+@contextmanager
+def open_output(path: PathLike | None) -> Iterator[IO[bytes]]:
+    """As `open_whole`, compressing by the suffix."""
+    compression = _COMPRESSIONS.get(Path(path or "").suffix.lower())
+    with open_whole(path) as raw:
+        if compression is None:
+            yield raw
+        else:
+            with xopen(raw, "wb", threads=0, format=compression) as stream:  # type: ignore[call-overload]
+                yield stream
+
+
+@contextmanager
+def open_text_output(path: PathLike | None) -> Iterator[IO[str]]:
+    with open_output(path) as stream:
+        text = io.TextIOWrapper(stream, "utf-8", UNDECODABLE, newline="\n")
+        try:
+            yield text
+        finally:
+            text.detach()
+
+
+@contextmanager
+def open_whole(path: PathLike | None) -> Iterator[IO[bytes]]:
+    """Write to a temporary file that replaces `path` when the block ends without an error.
+
+    Pipes and devices are written directly, and `None` or "-" is standard output.
+    """
+    if path is None or path == STANDARD_STREAM:
+        sys.stdout.flush()
+        with open(sys.stdout.fileno(), "wb", _BUFFER_BYTES, closefd=False) as stream:
+            yield stream
+        return
+    if is_stream(path):
+        with open(path, "ab", _BUFFER_BYTES) as stream:
+            yield stream
+        return
+    target = Path(os.path.realpath(path))  # write through a link instead of replacing it
+    temporary = target.with_name(f".biomask-{secrets.token_hex(6)}.partial")
+    try:
+        if target.exists():
+            open(path, "ab").close()  # fail now on a folder or a write-protected file
+        with open(temporary, "xb", _BUFFER_BYTES) as stream:
+            if target.exists():
+                shutil.copymode(target, temporary)
+            yield stream
+        temporary.replace(target)
+    except OSError as error:
+        if error.filename == os.fspath(temporary):
+            error.filename = os.fspath(path)
+        raise
+    finally:
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def is_stream(path: PathLike) -> bool:
+    """Whether `path` is a pipe, a device or an open descriptor, none of which can be replaced."""
+    if path == STANDARD_STREAM or os.fspath(path).startswith(("/dev/std", "/dev/fd/", "/proc/")):
+        return True
+    try:
+        mode = os.stat(path).st_mode
+    except OSError:
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))

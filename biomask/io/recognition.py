@@ -1,0 +1,59 @@
+"""Recognising a file's format from its first lines."""
+
+import codecs
+import io
+import re
+
+from biomask.errors import BiomaskError
+from biomask.files import as_text
+
+PAIRED, TSV = "exposure", "exposure-tsv"
+COMMENT_MARKS = (";", "#")
+
+_SWISS_PROT_ID = re.compile(r"ID   \S+ +(Reviewed|Unreviewed|STANDARD|PRELIMINARY);")
+_LABELS = re.compile(r"[*-]+")
+_BARE_SEQUENCE = re.compile(r"[A-Za-z*.\d\s-]+")
+
+
+def recognise(stream: io.BufferedReader) -> str:
+    """The SeqIO name of the format, without consuming any of `stream`."""
+    lines = first_lines(stream)
+    if not lines:
+        return "fasta"
+    first = lines[0]
+    if first.startswith(">"):
+        return PAIRED if _is_pair(lines[1:4]) else "fasta"
+    if first.startswith("@"):
+        return "fastq"
+    if first.startswith("ID   "):
+        return "swiss" if _SWISS_PROT_ID.match(first) else "embl"
+    if first.lower().startswith(("<!doctype", "<html", "<?xml", "<head", "<body")):
+        raise BiomaskError("this is a web page or XML, not sequences; did a download fail?")
+    if any(line.startswith("LOCUS  ") for line in lines):  # a release has a preamble
+        return "genbank"
+    if any("residue" in line.lower() and "exposure" in line.lower() for line in lines[:5]):
+        return TSV
+    if len(lines) > 1 and _LABELS.fullmatch(lines[1]):
+        return PAIRED
+    if _BARE_SEQUENCE.fullmatch(first):
+        raise BiomaskError(f"{first[:20]!r} comes before any header; FASTA starts with '>name'")
+    raise BiomaskError(
+        f"this is not FASTA, FASTQ, GenBank, EMBL or Swiss-Prot: it starts with {first[:20]!r}"
+    )
+
+
+def first_lines(stream: io.BufferedReader) -> list[str]:
+    """The opening lines, less blanks and comments."""
+    head = stream.peek()
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise BiomaskError("this is UTF-16 text; save it as UTF-8")
+    lines = map(str.strip, as_text(io.BytesIO(head)).readlines(20_000 + len(head) // 2))
+    return [line for line in lines if line and not line.startswith(COMMENT_MARKS)]
+
+
+def _is_pair(lines: list[str]) -> bool:
+    """Whether a record is one line of letters and one of labels, unlike a wrapped alignment."""
+    match lines:
+        case [letters, labels] | [letters, labels, _] if len(letters) == len(labels):
+            return bool(_LABELS.fullmatch(labels)) and ("*" in labels or "-" not in letters)
+    return False

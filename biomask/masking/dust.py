@@ -1,0 +1,214 @@
+"""Symmetric DUST (Morgulis et al. 2006).
+
+An interval of triplets `start` to `start + span` scores `repeats / span`, where `repeats` is its
+number of pairs of equal triplets. It is *perfect* if it passes the level and nothing inside it
+scores higher. The usual algorithm visits one start at a time. Here the span grows in the outer
+loop and a block of starts sits in the inner one, which vectorises. A cheap integer screen finds
+the intervals that pass the level, and only those stretches are searched for perfect ones.
+"""
+
+import functools
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biomask.errors import check_range
+from biomask.jit import kernel
+from biomask.masking.intervals import Intervals, joined
+from biomask.masking.masker import Masker
+from biomask.molecule import Molecule
+from biomask.sequences import Bytes, Ints, Sequences
+
+Counts = NDArray[np.integer]
+Scores = NDArray[np.float32]
+
+_LONGEST_WINDOW = 256  # up to here spans fit a byte, and float32 ranks scores exactly
+_NO_TRIPLET = 128  # and above
+_SCREEN_BLOCK, _SEARCH_BLOCK = 4096, 1024  # starts whose scratch arrays fit the fastest cache
+_STRIDE = 256  # blocks come in multiples of this, leaving vector loops no remainder
+
+
+@dataclass(frozen=True)
+class Dust(Masker):
+    """The default for nucleotides.
+
+    Masks the perfect intervals of at most `window` bases that score above `level` / 10, and
+    joins those with fewer than `linker` letters between them.
+    """
+
+    window: int = 64
+    level: int = 20
+    linker: int = 1
+
+    name = "dust"
+    only_for = Molecule.NUCLEOTIDE
+
+    def __post_init__(self) -> None:
+        check_range("window", self.window, 4, _LONGEST_WINDOW, whole=True)
+        check_range("level", self.level, 1, 1000, whole=True)
+        check_range("linker", self.linker, 1, 1_000_000, whole=True)
+
+    def combine(self, results: Sequence[Intervals]) -> Intervals:
+        intervals = super().combine(results)
+        return joined(intervals, self.linker) if self.linker > 1 else intervals
+
+    @property
+    def context(self) -> int:
+        return self.window - 1
+
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+        letters, offsets = sequences
+        limits = _repeat_limits(self.window, self.level)
+        padded = (len(letters) // _STRIDE + 1) * _STRIDE + _SCREEN_BLOCK + _LONGEST_WINDOW
+        triplets, spans = np.zeros((2, padded), np.uint8)
+        _encode(letters, offsets, triplets)
+        _screen(triplets, len(letters), limits, np.empty((2, _SCREEN_BLOCK + 64), limits.dtype), spans)
+
+        origins = np.empty(len(letters), np.int32)
+        suspects = _pack_suspects(triplets, spans, spans.view(np.uint64), origins)
+        flags = np.zeros(len(letters), np.bool_)
+        if suspects:
+            least_score = np.nextafter(np.float32(self.level / 10), np.float32(np.inf))
+            counts = np.empty((5, _SEARCH_BLOCK + _LONGEST_WINDOW), np.int32)
+            best = np.empty(_SEARCH_BLOCK + 1, np.float32)
+            _keep_perfect(triplets, spans, suspects, len(limits) - 1, least_score, counts, best)
+            _mark(origins[:suspects], spans, flags)
+        return flags
+
+
+@functools.lru_cache
+def _repeat_limits(window: int, level: int) -> Counts:
+    """The most repeats that fail the level at each span, in the narrowest type for the screen."""
+    limits = level * np.arange(window - 2) // 10
+    return limits.astype(np.uint8 if limits[-1] + window < 256 else np.uint16)
+
+
+@kernel
+def _encode(letters: Bytes, offsets: Ints, triplets: Bytes) -> None:
+    """Number the triplet at each start. Broken ones get numbers that differ from their neighbours'."""
+    for start in range(len(letters) - 2):
+        first, second, third = _base(letters[start]), _base(letters[start + 1]), _base(letters[start + 2])
+        is_broken = np.uint8(first | second | third) > 3
+        triplets[start] = (_NO_TRIPLET | start) & 255 if is_broken else first << 4 | second << 2 | third
+    for number in range(1, len(offsets)):
+        for start in range(max(0, offsets[number] - 2), offsets[number]):
+            triplets[start] = (_NO_TRIPLET | start) & 255
+    for start in range(len(letters), len(letters) + _LONGEST_WINDOW):
+        triplets[start] = (_NO_TRIPLET | start) & 255
+
+
+@kernel
+def _base(letter: int) -> np.uint8:
+    """0 to 3, or 4 for no base. Comparisons vectorise, where a look-up table would not."""
+    upper = np.uint8(letter & 0xDF)
+    is_base = (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
+    return np.uint8(upper >> 1 & 3 if is_base else 4)  # these two bits tell A, C, G and T or U apart
+
+
+@kernel
+def _grow(triplets: Counts, span: int, pairs: Counts, repeats: Counts, size: int) -> None:
+    """Take every start's `repeats` from the last span to this one."""
+    last = triplets[span:]
+    for start in range(size):
+        pairs[start] += triplets[start] == last[start]
+        repeats[start] = repeats[start + 1] + pairs[start]
+
+
+@kernel
+def _screen(triplets: Bytes, length: int, limits: Counts, scratch: Counts, spans: Bytes) -> None:
+    """Find each start's longest span that passes the level, ignoring broken triplets."""
+    pairs, repeats = scratch[0], scratch[1]
+    longest_span = len(limits) - 1
+    ceiling = limits[longest_span] + 1  # enough to pass at any span; more might overflow
+    scratch[0, -1] = ceiling
+    for first in range(0, length, _SCREEN_BLOCK - _STRIDE):
+        size = min(_SCREEN_BLOCK, (length - first) // _STRIDE * _STRIDE + _STRIDE)
+        block, passing = triplets[first:], spans[first:]
+        if _all_broken(block[:size]):
+            continue
+        for start in range(size + 1):
+            pairs[start] = repeats[start] = 0
+        for span in range(1, longest_span + 1):
+            _grow(block, span, pairs, repeats, size)
+            limit, top, span_byte = limits[span], scratch[0, -1], np.uint8(span)
+            for start in range(size):
+                count = repeats[start]
+                passing[start] = max(passing[start], span_byte if count > limit else np.uint8(0))
+                repeats[start] = min(count, top)
+    for start in range(length, len(spans)):
+        spans[start] = 0
+
+
+@kernel
+def _all_broken(triplets: Bytes) -> bool:
+    lowest = np.uint8(255)
+    for start in range(len(triplets)):
+        lowest = min(lowest, triplets[start])
+    return bool(lowest >= _NO_TRIPLET)
+
+
+@kernel
+def _pack_suspects(
+    triplets: Bytes, spans: Bytes, eight_spans: NDArray[np.uint64], origins: NDArray[np.int32]
+) -> int:
+    """Move the triplets inside passing intervals to the front, and cut spans at broken ones."""
+    count = covered = 0
+    for word in range((len(origins) + 7) // 8):
+        if eight_spans[word] or 8 * word < covered:
+            for start in range(8 * word, min(8 * word + 8, len(origins))):
+                at, to = np.uint64(start), np.uint64(count)
+                covered = max(covered, start + spans[at] + 1)
+                triplets[to], spans[to], origins[to] = triplets[at], spans[at], start
+                count += 1
+    whole = 0
+    for index in range(count - 1, -1, -1):
+        at = np.uint64(index)
+        whole = 0 if triplets[at] >= _NO_TRIPLET else whole + 1
+        spans[at] = min(spans[at], max(0, whole - 1))
+    return count
+
+
+@kernel
+def _keep_perfect(
+    triplets: Bytes,
+    spans: Bytes,
+    length: int,
+    longest_span: int,
+    least_score: np.float32,
+    scratch: NDArray[np.int32],
+    best: Scores,
+) -> None:
+    """Cut each start's span down to its longest perfect interval, or to 0."""
+    block, pairs, repeats, allowed, perfect = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    for first in range(0, length, _SEARCH_BLOCK - longest_span):
+        size = min(_SEARCH_BLOCK, (length - first + 31) // 32 * 32)
+        source, result = triplets[first:], spans[first:]
+        for start in range(size + longest_span):
+            block[start], allowed[start] = source[start], result[start]
+            pairs[start] = repeats[start] = perfect[start] = 0
+        for start in range(size + 1):
+            best[start] = least_score
+        for span in range(1, longest_span + 1):
+            _grow(block, span, pairs, repeats, size)
+            narrow_span, divisor = np.int32(span), np.float32(span)
+            for start in range(size):
+                score = np.float32(repeats[start]) / divisor
+                inside = best[start] if best[start] > best[start + 1] else best[start + 1]
+                is_perfect = (score >= inside) & (narrow_span <= allowed[start])
+                perfect[start] = max(perfect[start], narrow_span if is_perfect else np.int32(0))
+                best[start] = score if score > inside else inside
+        for start in range(min(size, _SEARCH_BLOCK - longest_span)):
+            result[start] = perfect[start]
+
+
+@kernel
+def _mark(origins: NDArray[np.int32], spans: Bytes, flags: NDArray[np.bool_]) -> None:
+    covered = 0
+    for index in range(len(origins)):
+        if spans[index]:
+            end = origins[index] + spans[index] + 3
+            for position in range(max(covered, origins[index]), end):
+                flags[np.uint64(position)] = True
+            covered = max(covered, end)

@@ -1,0 +1,126 @@
+"""SEG (Wootton and Federhen 1993), as NCBI's segmasker computes it."""
+
+import functools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from biomask.errors import ParameterError, check_range
+from biomask.jit import kernel
+from biomask.masking.masker import Masker
+from biomask.masking.seg_trim import TrimTables, trim, trim_tables
+from biomask.masking.windows import (
+    LONGEST_WINDOW,
+    ORDER_UNIT,
+    OTHERS_SHIFT,
+    ROUNDING,
+    window_orders,
+)
+from biomask.molecule import Molecule
+from biomask.sequences import AMINO_ACID_CODES, Bytes, Ints, Sequences
+
+_MOST_OTHERS = 2  # non-standard letters that a window may hold and still count
+_LONGEST_TRIM = 200
+_NEVER = np.iinfo(np.int64).max
+
+
+@dataclass(frozen=True)
+class Seg(Masker):
+    """The default for proteins.
+
+    A window with at most `locut` bits of entropy starts a segment, neighbours with at most
+    `hicut` extend it, and fewer than `max_trim` residues are trimmed off to leave its least
+    probable part.
+    """
+
+    window: int = 12
+    locut: float = 2.2
+    hicut: float = 2.5
+    max_trim: int = 50
+
+    name = "seg"
+    only_for = Molecule.PROTEIN
+
+    def __post_init__(self) -> None:
+        check_range("window", self.window, _MOST_OTHERS + 1, LONGEST_WINDOW, whole=True)
+        check_range("locut", self.locut, 0, 5)
+        check_range("hicut", self.hicut, 0, 5)
+        check_range("max_trim", self.max_trim, 1, _LONGEST_TRIM, whole=True)
+        if self.locut > self.hicut:
+            raise ParameterError(f"locut ({self.locut}) must not be above hicut ({self.hicut})")
+
+    @property
+    def context(self) -> None:
+        return None
+
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+        letters, offsets = sequences
+        flags = np.zeros(len(letters), np.bool_)
+        _scan(
+            letters,
+            offsets,
+            window_orders(letters, AMINO_ACID_CODES, self.window),
+            _least_orders(self.window, self.locut),
+            _least_orders(self.window, self.hicut),
+            int(self.window),
+            trim_tables(len(letters), self.max_trim),
+            np.empty((len(letters) + 1, 2), np.int64),
+            flags,
+        )
+        return flags
+
+
+@functools.lru_cache
+def _least_orders(window: int, bits: float) -> Ints:
+    """The window value at which entropy falls to `bits`, by number of non-standard letters."""
+    least = np.full(window + 1, _NEVER)
+    for others in range(_MOST_OTHERS + 1):
+        standard = window - others
+        order = standard * (math.log2(standard) - bits - ROUNDING)
+        least[others] = (others << OTHERS_SHIFT) + math.ceil(order * ORDER_UNIT)
+    return least
+
+
+@kernel
+def _scan(
+    letters: Bytes,
+    offsets: Ints,
+    orders: Ints,
+    to_trigger: Ints,
+    to_extend: Ints,
+    window: int,
+    tables: TrimTables,
+    ranges: Ints,
+    flags: NDArray[np.bool_],
+) -> None:
+    for number in range(len(offsets) - 1):
+        ranges[0, 0], ranges[0, 1] = offsets[number], offsets[number + 1]
+        waiting = 1
+        while waiting:
+            waiting -= 1
+            start = floor = ranges[waiting, 0]
+            last_start = ranges[waiting, 1] - window
+            while start <= last_start:
+                if _reaches(orders[np.uint64(start)], to_trigger):
+                    low = high = start
+                    while low > floor and _reaches(orders[low - 1], to_extend):
+                        low -= 1
+                    while high < last_start and _reaches(orders[high + 1], to_extend):
+                        high += 1
+                    left, end = trim(letters[low : high + window], tables)
+                    left, end = low + left, low + end
+                    for position in range(left, end):
+                        flags[position] = True
+                    if start + window - 1 < left:  # the trigger was trimmed off: look there again
+                        ranges[waiting, 0], ranges[waiting, 1] = low, left
+                        waiting += 1
+                    start = min(high, end - 1)
+                    floor = start + 1
+                start += 1
+
+
+@kernel
+def _reaches(order: int, least_orders: Ints) -> bool:
+    return bool(order >= least_orders[np.uint64(order >> OTHERS_SHIFT)])

@@ -1,0 +1,1 @@
+"""Masks and predictions as parts of `SeqRecord` objects."""

@@ -1,0 +1,98 @@
+"""Letters as arrays: the form in which kernels see sequences."""
+
+from collections.abc import Sequence, Sized
+from typing import NamedTuple, Self, TypeAlias
+
+import numpy as np
+from Bio.Seq import MutableSeq, Seq, UndefinedSequenceError
+from Bio.SeqRecord import SeqRecord
+from numpy.typing import NDArray
+
+from biomask.errors import BiomaskError
+
+AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
+BASES = ("A", "C", "G", "TU")
+GAPS_AND_STOPS = b"*-."
+
+Bytes: TypeAlias = NDArray[np.uint8]
+Ints: TypeAlias = NDArray[np.int64]
+Floats: TypeAlias = NDArray[np.float64]
+SequenceLike: TypeAlias = SeqRecord | Seq | MutableSeq | str | bytes
+
+
+class Sequences(NamedTuple):
+    """Sequences laid end to end: number `i` is `letters[offsets[i]:offsets[i + 1]]`."""
+
+    letters: Bytes
+    offsets: Ints
+
+    @classmethod
+    def join(cls, parts: Sequence[bytes]) -> Self:
+        return cls(as_array(b"".join(parts)), offsets_of(parts))
+
+    @classmethod
+    def single(cls, letters: Bytes) -> Self:
+        return cls(letters, np.array((0, len(letters)), np.int64))
+
+    def select(self, first: int, stop: int) -> Self:
+        """Sequences `first` up to `stop`, sharing these letters."""
+        offsets = self.offsets[first : stop + 1]
+        return type(self)(self.letters[offsets[0] : offsets[-1]], offsets - offsets[0])
+
+    def split(self) -> list[Bytes]:
+        bounds = self.offsets.tolist()
+        return [self.letters[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]
+
+
+def offsets_of(parts: Sequence[Sized]) -> Ints:
+    offsets = np.zeros(len(parts) + 1, np.int64)
+    np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)), out=offsets[1:])
+    return offsets
+
+
+def as_array(letters: bytes) -> Bytes:
+    """A read-only view. Kernels always get letters this way, so that each compiles once."""
+    return np.frombuffer(letters, np.uint8)
+
+
+def letters_of(sequence: SequenceLike) -> bytes:
+    """The letters of a record, `Seq`, `str` or `bytes`."""
+    letters = sequence.seq if isinstance(sequence, SeqRecord) else sequence
+    try:
+        if isinstance(letters, (Seq, MutableSeq, bytes, bytearray)):
+            return bytes(letters)
+        if isinstance(letters, str):
+            return letters.encode("ascii")
+    except UnicodeEncodeError as error:
+        raise BiomaskError(f"{error.object[error.start]!r} is not a sequence letter") from None
+    except UndefinedSequenceError:
+        letters = None
+    if letters is None:
+        raise BiomaskError(
+            f"{describe(sequence)} has no letters (CONTIG and WGS master entries give only a "
+            "length); fetch it with its sequence"
+        )
+    raise TypeError(f"expected a SeqRecord, Seq, str or bytes, not {type(sequence).__name__}")
+
+
+def check_record(record: object) -> SeqRecord:
+    if not isinstance(record, SeqRecord):
+        raise TypeError(f"expected a SeqRecord to annotate, not {type(record).__name__}")
+    return record
+
+
+def describe(sequence: SequenceLike) -> str:
+    """How messages refer to a sequence."""
+    return f"record {sequence.id}" if isinstance(sequence, SeqRecord) else "the sequence"
+
+
+def code_table(alphabet: Sequence[str]) -> Bytes:
+    """Map each byte, in either case, to its place in `alphabet`, or else to `len(alphabet)`."""
+    table = np.full(256, len(alphabet), np.uint8)
+    for code, letters in enumerate(alphabet):
+        table[list((letters + letters.lower()).encode())] = code
+    return table
+
+
+AMINO_ACID_CODES = code_table(AMINO_ACIDS)
+BASE_CODES = code_table(BASES)
