@@ -9,9 +9,13 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Array = TypeVar("Array", bound=np.ndarray)
+
+CACHE_LINE = 64
 
 
 def kernel(function: Function) -> Function:
@@ -31,10 +35,18 @@ def inlined(function: Function) -> Function:
 
 def _compile(function: Function, **options: Any) -> Function:
     options |= {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options["_nrt"] = False  # kernels allocate nothing, so their arrays need no reference counts
     try:
         return cast(Function, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # nowhere to write a cache: a read-only install with no home folder
         return cast(Function, numba.njit(**options)(function))
+
+
+@inlined
+def aligned(scratch: Array) -> Array:
+    """Drop up to `CACHE_LINE` bytes from the front, so that no vector straddles two lines."""
+    skipped = -np.int64(scratch.ctypes.data) % CACHE_LINE // scratch.itemsize
+    return scratch[skipped:]  # type: ignore[return-value]
 
 
 def on_first_compile(callback: Callable[[], None]) -> None:

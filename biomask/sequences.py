@@ -15,6 +15,7 @@ BASES = ("A", "C", "G", "TU")
 GAPS_AND_STOPS = b"*-."
 
 Bytes: TypeAlias = NDArray[np.uint8]
+Flags: TypeAlias = NDArray[np.bool_]
 Ints: TypeAlias = NDArray[np.int64]
 Floats: TypeAlias = NDArray[np.float64]
 SequenceLike: TypeAlias = SeqRecord | Seq | MutableSeq | str | bytes

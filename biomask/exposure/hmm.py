@@ -23,6 +23,7 @@ from biomask.sequences import (
     AMINO_ACID_CODES,
     AMINO_ACIDS,
     Bytes,
+    Flags,
     Floats,
     SequenceLike,
     as_array,
@@ -73,9 +74,7 @@ class HiddenMarkovModel(ExposureModel):
 
     def viterbi(self, sequence: SequenceLike) -> tuple[str, float]:
         """The most probable labels, and the log probability of the sequence with them."""
-        letters = as_array(letters_of(sequence))
-        buried = np.empty(len(letters), np.bool_)
-        log_probability = _viterbi(letters, self._log_steps, buried)
+        buried, log_probability = self._best_path(as_array(letters_of(sequence)))
         return labels_as_text(buried), log_probability
 
     def forward_backward(self, sequence: SequenceLike) -> tuple[Floats, float]:
@@ -91,11 +90,12 @@ class HiddenMarkovModel(ExposureModel):
     def predict(self, letters: Bytes, decode: Decode | None = None) -> Prediction:
         p_buried = np.empty(len(letters), np.float32)
         _forward_backward(letters, self._steps, np.empty((len(letters), 2, 2)), p_buried)
-        if decode == "posterior":
-            return Prediction(p_buried > 0.5, p_buried)
-        buried = np.empty(len(letters), np.bool_)
-        _viterbi(letters, self._log_steps, buried)
+        buried = p_buried > 0.5 if decode == "posterior" else self._best_path(letters)[0]
         return Prediction(buried, p_buried)
+
+    def _best_path(self, letters: Bytes) -> tuple[Flags, float]:
+        choices, buried = np.empty((len(letters), 2, 2), np.bool_), np.empty(len(letters), np.bool_)
+        return buried, _viterbi(letters, self._log_steps, choices, buried)
 
     @cached_property
     def _steps(self) -> Floats:
@@ -142,8 +142,7 @@ def _step_at(letters: Bytes, position: int) -> tuple[int, int]:
 
 
 @kernel
-def _viterbi(letters: Bytes, log_steps: Floats, buried: NDArray[np.bool_]) -> float:
-    came_from_buried = np.empty((len(letters), 2, 2), np.bool_)
+def _viterbi(letters: Bytes, log_steps: Floats, came_from_buried: Flags, buried: Flags) -> float:
     ee, eb, be, bb = 0.0, -math.inf, -math.inf, -math.inf
     for position in range(len(letters)):
         step, choice = log_steps[_step_at(letters, position)], came_from_buried[position]

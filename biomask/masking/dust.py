@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biomask.errors import check_range
-from biomask.jit import kernel
+from biomask.jit import CACHE_LINE, aligned, inlined, kernel
 from biomask.masking.intervals import Intervals, joined
 from biomask.masking.masker import Masker
 from biomask.molecule import Molecule
@@ -26,8 +26,8 @@ Scores = NDArray[np.float32]
 
 _LONGEST_WINDOW = 256  # up to here spans fit a byte, and float32 ranks scores exactly
 _NO_TRIPLET = 128  # and above
-_SCREEN_BLOCK, _SEARCH_BLOCK = 4096, 1024  # starts whose scratch arrays fit the fastest cache
-_STRIDE = 256  # blocks come in multiples of this, leaving vector loops no remainder
+_SCREEN_BLOCK, _SEARCH_BLOCK = 4096, 768  # starts whose scratch arrays fit the fastest cache
+_STRIDE = 64  # blocks come in multiples of this, leaving vector loops no remainder
 
 
 @dataclass(frozen=True)
@@ -60,29 +60,29 @@ class Dust(Masker):
 
     def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
         letters, offsets = sequences
-        limits = _repeat_limits(self.window, self.level)
+        least_repeats = _least_repeats(self.window, self.level)
         padded = (len(letters) // _STRIDE + 1) * _STRIDE + _SCREEN_BLOCK + _LONGEST_WINDOW
         triplets, spans = np.zeros((2, padded), np.uint8)
         _encode(letters, offsets, triplets)
-        _screen(triplets, len(letters), limits, np.empty((2, _SCREEN_BLOCK + 64), limits.dtype), spans)
+        _screen(triplets, len(letters), least_repeats, np.empty((5, _SCREEN_BLOCK + _LONGEST_WINDOW + CACHE_LINE), least_repeats.dtype), spans)
 
         origins = np.empty(len(letters), np.int32)
         suspects = _pack_suspects(triplets, spans, spans.view(np.uint64), origins)
         flags = np.zeros(len(letters), np.bool_)
         if suspects:
             least_score = np.nextafter(np.float32(self.level / 10), np.float32(np.inf))
-            counts = np.empty((5, _SEARCH_BLOCK + _LONGEST_WINDOW), np.int32)
-            best = np.empty(_SEARCH_BLOCK + 1, np.float32)
-            _keep_perfect(triplets, spans, suspects, len(limits) - 1, least_score, counts, best)
+            counts = np.empty((6, _SEARCH_BLOCK + _LONGEST_WINDOW + CACHE_LINE), np.int32)
+            best = np.empty((2, _SEARCH_BLOCK + CACHE_LINE), np.float32)
+            _keep_perfect(triplets, spans, suspects, len(least_repeats) - 1, least_score, counts, best)
             _mark(origins[:suspects], spans, flags)
         return flags
 
 
 @functools.lru_cache
-def _repeat_limits(window: int, level: int) -> Counts:
-    """The most repeats that fail the level at each span, in the narrowest type for the screen."""
-    limits = level * np.arange(window - 2) // 10
-    return limits.astype(np.uint8 if limits[-1] + window < 256 else np.uint16)
+def _least_repeats(window: int, level: int) -> Counts:
+    """The fewest repeats that pass the level at each span, in the narrowest type for the screen."""
+    least_repeats = level * np.arange(window - 2) // 10 + 1
+    return least_repeats.astype(np.uint8 if least_repeats[-1] + window < 256 else np.uint16)
 
 
 @kernel
@@ -107,38 +107,45 @@ def _base(letter: int) -> np.uint8:
     return np.uint8(upper >> 1 & 3 if is_base else 4)  # these two bits tell A, C, G and T or U apart
 
 
-@kernel
-def _grow(triplets: Counts, span: int, pairs: Counts, repeats: Counts, size: int) -> None:
-    """Take every start's `repeats` from the last span to this one."""
-    last = triplets[span:]
-    for start in range(size):
-        pairs[start] += triplets[start] == last[start]
-        repeats[start] = repeats[start + 1] + pairs[start]
+@inlined
+def _fill(row: np.ndarray, value: float | np.float32) -> None:
+    for index in range(len(row)):
+        row[index] = value
+
+
+@inlined
+def _grow(start: int, is_pair: bool, pairs: Counts, shorter: Counts, repeats: Counts) -> None:
+    """Count the repeats of `start` at this span, from the counts at the `shorter` one."""
+    pairs[start] += is_pair
+    repeats[start] = shorter[start + 1] + pairs[start]
 
 
 @kernel
-def _screen(triplets: Bytes, length: int, limits: Counts, scratch: Counts, spans: Bytes) -> None:
+def _screen(triplets: Bytes, length: int, least_repeats: Counts, scratch: Counts, spans: Bytes) -> None:
     """Find each start's longest span that passes the level, ignoring broken triplets."""
-    pairs, repeats = scratch[0], scratch[1]
-    longest_span = len(limits) - 1
-    ceiling = limits[longest_span] + 1  # enough to pass at any span; more might overflow
-    scratch[0, -1] = ceiling
-    for first in range(0, length, _SCREEN_BLOCK - _STRIDE):
+    pairs, shorter, repeats = aligned(scratch[0]), aligned(scratch[1]), aligned(scratch[2])
+    block, passing = aligned(scratch[3]), aligned(scratch[4])
+    ceiling = least_repeats[-1]
+    for first in range(0, length, _SCREEN_BLOCK - len(least_repeats)):
         size = min(_SCREEN_BLOCK, (length - first) // _STRIDE * _STRIDE + _STRIDE)
-        block, passing = triplets[first:], spans[first:]
-        if _all_broken(block[:size]):
+        source, result = triplets[first:], spans[first:]
+        if _all_broken(source[:size]):
             continue
-        for start in range(size + 1):
-            pairs[start] = repeats[start] = 0
-        for span in range(1, longest_span + 1):
-            _grow(block, span, pairs, repeats, size)
-            limit, top, span_byte = limits[span], scratch[0, -1], np.uint8(span)
+        for start in range(size + len(least_repeats)):
+            block[start] = source[start]
+        for row in (pairs, shorter, repeats, passing):
+            _fill(row[: size + 1], 0)
+        for span in range(1, len(least_repeats)):
+            last, limit, narrow_span = block[span:], least_repeats[span], np.uint8(span)
             for start in range(size):
-                count = repeats[start]
-                passing[start] = max(passing[start], span_byte if count > limit else np.uint8(0))
-                repeats[start] = min(count, top)
-    for start in range(length, len(spans)):
-        spans[start] = 0
+                _grow(start, block[start] == last[start], pairs, shorter, repeats)
+                passes = repeats[start] >= limit
+                repeats[start] = min(repeats[start], ceiling)  # any more might overflow
+                passing[start] = max(passing[start], narrow_span if passes else np.uint8(0))
+            shorter, repeats = repeats, shorter
+        for start in range(size):
+            result[start] = passing[start]
+    _fill(spans[length:], 0)
 
 
 @kernel
@@ -178,27 +185,32 @@ def _keep_perfect(
     longest_span: int,
     least_score: np.float32,
     scratch: NDArray[np.int32],
-    best: Scores,
+    scores: Scores,
 ) -> None:
     """Cut each start's span down to its longest perfect interval, or to 0."""
-    block, pairs, repeats, allowed, perfect = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
+    block, allowed, perfect = aligned(scratch[0]), aligned(scratch[1]), aligned(scratch[2])
+    pairs, shorter, repeats = aligned(scratch[3]), aligned(scratch[4]), aligned(scratch[5])
+    best_shorter, best = aligned(scores[0]), aligned(scores[1])
     for first in range(0, length, _SEARCH_BLOCK - longest_span):
-        size = min(_SEARCH_BLOCK, (length - first + 31) // 32 * 32)
+        size = min(_SEARCH_BLOCK, (length - first ) // _STRIDE * _STRIDE + _STRIDE)
         source, result = triplets[first:], spans[first:]
         for start in range(size + longest_span):
             block[start], allowed[start] = source[start], result[start]
-            pairs[start] = repeats[start] = perfect[start] = 0
-        for start in range(size + 1):
-            best[start] = least_score
+        for row in (pairs, shorter, repeats, perfect):
+            _fill(row[: size + 1], 0)
+        for score_row in (best_shorter, best):
+            _fill(score_row[: size + 1], least_score)
         for span in range(1, longest_span + 1):
-            _grow(block, span, pairs, repeats, size)
-            narrow_span, divisor = np.int32(span), np.float32(span)
+            last, narrow_span, divisor = block[span:], np.int32(span), np.float32(span)
             for start in range(size):
+                _grow(start, block[start] == last[start], pairs, shorter, repeats)
                 score = np.float32(repeats[start]) / divisor
-                inside = best[start] if best[start] > best[start + 1] else best[start + 1]
+                left, right = best_shorter[start], best_shorter[start + 1]
+                inside = left if left > right else right
+                best[start] = score if score > inside else inside
                 is_perfect = (score >= inside) & (narrow_span <= allowed[start])
                 perfect[start] = max(perfect[start], narrow_span if is_perfect else np.int32(0))
-                best[start] = score if score > inside else inside
+            shorter, repeats, best_shorter, best = repeats, shorter, best, best_shorter
         for start in range(min(size, _SEARCH_BLOCK - longest_span)):
             result[start] = perfect[start]
 
@@ -209,6 +221,5 @@ def _mark(origins: NDArray[np.int32], spans: Bytes, flags: NDArray[np.bool_]) ->
     for index in range(len(origins)):
         if spans[index]:
             end = origins[index] + spans[index] + 3
-            for position in range(max(covered, origins[index]), end):
-                flags[np.uint64(position)] = True
+            _fill(flags[max(covered, origins[index]) : end], True)
             covered = max(covered, end)

@@ -7,12 +7,13 @@ Forward-backward gives every letter's probability of being in a repeat state.
 import functools
 from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from biomask.errors import check_range
-from biomask.jit import kernel, summing_kernel
+from biomask.jit import CACHE_LINE, aligned, inlined, kernel, summing_kernel
 from biomask.masking.masker import Masker
 from biomask.masking.pieces import PIECE_LETTERS, Piece, pieces_of
 from biomask.masking.tantan_scores import likelihood_ratios
@@ -23,7 +24,8 @@ from biomask.sequences import Bytes, Floats, Ints, SequenceLike, Sequences
 _DEFAULT_PERIODS = {Molecule.NUCLEOTIDE: 100, Molecule.PROTEIN: 50}
 _LONGEST_PERIOD = 1000
 _LANES = 8  # states come in multiples of this, leaving vector loops no remainder
-_BLOCK = 1024  # letters whose likelihood ratios are laid out at once
+_BLOCK = 4096  # letters whose likelihood ratios are laid out at once
+_NEGLIGIBLE = 1e-150  # states this unlikely, padding included, are cleared before they overflow
 _RESCALE_EVERY = 64  # letters; too few for float64 to overflow
 
 
@@ -79,112 +81,129 @@ class Tantan(Masker):
         codes, ratios = likelihood_ratios(molecule)
         periods = self.max_period or _DEFAULT_PERIODS[molecule]
         entering = _entering(periods, self.decay, self.repeat_start)
-        probabilities = np.empty(len(sequences.letters))
-        _forward_backward(
-            *sequences,
-            codes,
-            ratios,
-            entering,
-            1 - float(self.repeat_start),
-            float(self.repeat_end),
-            np.empty((len(ratios), _BLOCK + len(entering))),
-            np.empty(len(entering)),
-            probabilities,
-        )
+        model = _Model(codes, ratios, entering, 1 - float(self.repeat_start), float(self.repeat_end))
+        scratch = np.empty((2, len(ratios) + 1, _BLOCK + len(entering) + CACHE_LINE))
+        probabilities, forward = np.empty((2, len(sequences.letters)))
+        _forward_backward(*sequences, model, scratch, forward, probabilities)
         return probabilities
+
+
+_Totals = tuple[float, float]  # the values of the background, and of all repeat states together
+
+
+class _Model(NamedTuple):
+    codes: Bytes
+    ratios: Floats
+    entering: Floats  # the probability of entering each repeat state, longest period first
+    staying_out: float
+    leaving: float
 
 
 @functools.lru_cache
 def _entering(periods: int, decay: float, repeat_start: float) -> Floats:
-    """The probability of entering each repeat state, longest period first."""
     weights = decay ** np.arange(periods, dtype=np.float64)[::-1]
-    return np.pad(repeat_start * weights / weights.sum(), (-periods % _LANES, 0))
-
-
-@summing_kernel
-def _forward_backward(
-    letters: Bytes,
-    offsets: Ints,
-    codes: Bytes,
-    ratios: Floats,
-    entering: Floats,
-    staying_out: float,
-    leaving: float,
-    profile: Floats,
-    repeats: Floats,
-    probabilities: Floats,
-) -> None:
-    """`repeats` and `background` hold the forward values, and then the backward ones.
-
-    Dividing by the background at every letter would make each wait for the last one's sum, so
-    both passes rescale only now and then, by the same factors.
-    """
-    states = len(entering)
-    staying_in = 1 - leaving
-    for number in range(len(offsets) - 1):
-        sequence = letters[offsets[number] : offsets[number + 1]]
-        result = probabilities[offsets[number] : offsets[number + 1]]
-        last = len(sequence) - 1
-
-        background, in_repeats = 1.0, 0.0
-        for state in range(states):
-            repeats[state] = 0
-        for position in range(len(sequence)):
-            if position % _BLOCK == 0:
-                _lay_out(sequence, position, codes, ratios, profile)
-            code, column = codes[sequence[position]], np.uint64(position % _BLOCK)
-            total = 0.0
-            for state in range(states):
-                value = background * entering[state] + staying_in * repeats[state]
-                value *= profile[code, column + np.uint64(state)]
-                repeats[state] = value
-                total += value
-            background, in_repeats = staying_out * background + leaving * in_repeats, total
-            result[position] = background
-            if position % _RESCALE_EVERY == 0:
-                _scale(repeats, 1 / background)
-                background, in_repeats = 1.0, in_repeats / background
-
-        whole = staying_out * background + leaving * in_repeats
-        background = staying_out / whole
-        for state in range(states):
-            repeats[state] = leaving / whole
-        for position in range(last, -1, -1):
-            at = np.uint64(position)
-            if position % _BLOCK == _BLOCK - 1 and position != last:
-                _lay_out(sequence, position + 1 - _BLOCK, codes, ratios, profile)
-            if position % _RESCALE_EVERY == 0:
-                _scale(repeats, 1 / result[at])
-                background /= result[at]
-            result[at] = max(0.0, 1 - result[at] * background)
-            code, column = codes[sequence[at]], np.uint64(position % _BLOCK)
-            total, left = 0.0, leaving * background
-            for state in range(states):
-                value = repeats[state] * profile[code, column + np.uint64(state)]
-                repeats[state] = left + staying_in * value
-                total += entering[state] * value
-            background = staying_out * background + total
+    states = periods + -periods % _LANES
+    entering = aligned.py_func(np.zeros(states + CACHE_LINE))[:states]  # type: ignore[attr-defined]
+    entering[-periods:] = repeat_start * weights / weights.sum()
+    return np.asarray(entering)
 
 
 @kernel
-def _lay_out(sequence: Bytes, first: int, codes: Bytes, ratios: Floats, profile: Floats) -> None:
+def _forward_backward(
+    letters: Bytes, offsets: Ints, model: _Model, scratch: Floats, forward: Floats, result: Floats
+) -> None:
+    for number in range(len(offsets) - 1):
+        start, stop = offsets[number], offsets[number + 1]
+        growths = forward[start:stop], result[start:stop]
+        # A letter's chance of being background is forward times backward, over the total. From
+        # one letter to the one before, the first shrinks by its growth and the second grows.
+        background = model.staying_out / _sweep(letters[start:stop], model, scratch, *growths)
+        growth_ahead = model.staying_out
+        for position in range(stop - 1, start - 1, -1):
+            at = np.uint64(position)
+            background *= result[at] / growth_ahead
+            growth_ahead = forward[at]
+            result[at] = max(0.0, 1 - background)
+
+
+@summing_kernel
+def _sweep(
+    sequence: Bytes, model: _Model, scratch: Floats, forward: Floats, backward: Floats
+) -> float:
+    """Find the factor by which the background's value grows at each letter, in both passes.
+
+    They run side by side, so that one has work while the other waits for a sum. Returns the
+    forward growth of one step past the end.
+    """
+    states = len(model.entering)
+    ahead_profile, back_profile = scratch[0, :-1], scratch[int(len(sequence) > _BLOCK), :-1]
+    ahead_repeats, back_repeats = aligned(scratch[0, -1])[:states], aligned(scratch[1, -1])[:states]
+    for state in range(states):
+        ahead_repeats[state] = back_repeats[state] = 0
+    ahead = back = (1.0, 0.0)
+    for step in range(len(sequence)):
+        position = len(sequence) - 1 - step
+        if step % _BLOCK == 0:
+            _lay_out(sequence, step, model, ahead_profile)
+        if len(sequence) > _BLOCK and (step == 0 or position % _BLOCK == _BLOCK - 1):
+            _lay_out(sequence, position - position % _BLOCK, model, back_profile)
+        ahead = _advance(sequence, step, model, ahead_profile, ahead_repeats, ahead, forward)
+        back = _advance(sequence, position, model, back_profile, back_repeats, back, backward)
+        if step % _RESCALE_EVERY == 0:
+            ahead = _rescale(model, ahead_repeats, ahead)
+            back = _rescale(model, back_repeats, back)
+    return model.staying_out + model.leaving * ahead[1] / ahead[0]
+
+
+@inlined
+def _advance(
+    sequence: Bytes,
+    position: int,
+    model: _Model,
+    profile: Floats,
+    repeats: Floats,
+    totals: _Totals,
+    growth: Floats,
+) -> _Totals:
+    """Take in one letter.
+
+    With each repeat state's value held relative to its chance of being entered, the forward and
+    backward passes follow this same recurrence.
+    """
+    background, in_repeats = totals
+    code, column = model.codes[sequence[np.uint64(position)]], np.uint64(position % _BLOCK)
+    total = 0.0
+    for state in range(len(repeats)):
+        value = background + (1 - model.leaving) * repeats[state]
+        value *= profile[code, column + np.uint64(state)]
+        repeats[state] = value
+        total += model.entering[state] * value
+    following = model.staying_out * background + model.leaving * in_repeats
+    growth[np.uint64(position)] = following / background
+    return following, total
+
+
+@kernel
+def _rescale(model: _Model, repeats: Floats, totals: _Totals) -> _Totals:
+    scale = 1 / totals[0]
+    for state in range(len(repeats)):
+        repeats[state] *= scale if model.entering[state] > _NEGLIGIBLE else 0.0
+    return 1.0, totals[1] * scale
+
+
+@kernel
+def _lay_out(sequence: Bytes, first: int, model: _Model, profile: Floats) -> None:
     """Give each code a row of ratios against the letters in and before the block at `first`.
 
     A letter's ratios for all periods are then adjacent in its row.
     """
-    states = profile.shape[1] - _BLOCK
-    for column in range(states + min(_BLOCK, len(sequence) - first)):
-        position = first - states + column
-        if position < 0:
-            for code in range(len(profile)):
-                profile[code, column] = 0
-        else:
-            earlier = codes[sequence[np.uint64(position)]]
-            for code in range(len(profile)):
-                profile[code, column] = ratios[earlier, code]
-
-
-@kernel
-def _scale(values: Floats, factor: float) -> None:
-    for index in range(len(values)):
-        values[index] *= factor
+    codes, ratios, states = model.codes, model.ratios, len(model.entering)
+    missing = max(0, states - first)  # columns before the start of the sequence
+    earlier = sequence[first - states + missing : first + _BLOCK]
+    for code in range(len(profile)):
+        for column in range(missing):
+            profile[code, column] = 0
+    for index in range(len(earlier)):
+        letter, column = codes[earlier[index]], np.uint64(missing + index)
+        for code in range(len(profile)):
+            profile[code, column] = ratios[letter, code]

@@ -1,0 +1,102 @@
+"""The reference tools, run on lists of sequences. Shared by the tests and the benchmark."""
+
+import importlib
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+os.environ["BLAST_USAGE_REPORT"] = "false"
+
+
+def missing(what):
+    """Skip the test, except in CI, which must have everything."""
+    import pytest
+
+    if os.environ.get("CI"):
+        pytest.fail(f"CI lacks {what}")
+    pytest.skip(f"needs {what}")
+
+
+def program(name):
+    return shutil.which(name) or missing(name)
+
+
+def module(name):
+    try:
+        return importlib.import_module(name)
+    except ImportError:
+        return missing(name)
+
+
+def run(name, *arguments, **options):
+    command = [program(name), *map(str, arguments)]
+    return subprocess.run(command, check=True, capture_output=True, text=True, **options).stdout
+
+
+def flags(length, intervals):
+    result = np.zeros(length, bool)
+    for start, end in intervals:
+        result[start:end] = True
+    return result
+
+
+def _run_on(sequences, name, *arguments):
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input.fasta")
+        path.write_text("".join(f">s{n}\n{sequence}\n" for n, sequence in enumerate(sequences)))
+        output = run(name, *arguments, path)
+    return [record.splitlines()[1:] for record in output.split(">")[1:]]
+
+
+def _ncbi_flags(sequences, name, *arguments):
+    records = _run_on(sequences, name, *arguments, "-outfmt", "interval", "-in")
+    return [
+        flags(len(sequence), ((int(x.split()[0]), int(x.split()[2]) + 1) for x in lines))
+        for sequence, lines in zip(sequences, records, strict=True)
+    ]
+
+
+def segmasker(sequences, seg):
+    options = ("-window", seg.window, "-locut", seg.locut, "-hicut", seg.hicut)
+    return _ncbi_flags(sequences, "segmasker", *options)
+
+
+def dustmasker(sequences, dust):
+    options = ("-window", dust.window, "-level", dust.level, "-linker", dust.linker)
+    return _ncbi_flags(sequences, "dustmasker", *options)
+
+
+def pydustmasker(sequences, dust):
+    masker = module("pydustmasker").DustMasker
+    options = {"window_size": dust.window, "score_threshold": dust.level}
+    return [flags(len(x), masker(x, **options).intervals) for x in sequences]
+
+
+def tantan(sequences, masker, protein):
+    options = ["-r", masker.repeat_start, "-e", masker.repeat_end, "-d", masker.decay]
+    options += ["-s", masker.threshold, *(["-w", masker.max_period] if masker.max_period else [])]
+    records = _run_on(sequences, "tantan", *options, *(["-p"] if protein else []))
+    return [np.frombuffer("".join(lines).encode(), np.uint8) >= ord("a") for lines in records]
+
+
+def hmmlearn(model, **options):
+    """The same model in hmmlearn, with all 40 states."""
+    general = module("hmmlearn.hmm").CategoricalHMM(40, n_features=20, init_params="", **options)
+    general.startprob_, general.transmat_ = model.start.copy(), model.transition.copy()
+    general.emissionprob_ = model.emission
+    return general
+
+
+def hmmlearn_input(sequence):
+    table = bytes.maketrans(b"ACDEFGHIKLMNPQRSTVWY", bytes(range(20)))
+    return np.frombuffer(str(sequence).encode().translate(table), np.uint8).astype(int)[:, None]
+
+
+def freesasa_areas(path):
+    """The (name, area) of each residue, in file order."""
+    lines = run("freesasa", "--format=seq", path).splitlines()
+    return [(x.split()[-3], float(x.split()[-1])) for x in lines if x.startswith("SEQ")]
