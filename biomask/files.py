@@ -51,7 +51,7 @@ def open_input(path: PathLike) -> Iterator[io.BufferedReader]:
         nameless = open(raw.fileno(), "rb", _BUFFER_BYTES, closefd=False)  # noqa: SIM115
         with xopen(nameless, "rb", threads=0) as stream:
             # Buffered once more, so that `peek` sees a full buffer even on a slow pipe.
-            yield io.BufferedReader(stream, _PEEK_BYTES)  # type: ignore[type-var]
+            yield io.BufferedReader(stream, _PEEK_BYTES)  # type: ignore[arg-type]
 
 
 def as_text(stream: IO[bytes]) -> IO[str]:
@@ -75,7 +75,7 @@ def open_output(path: PathLike | None) -> Iterator[IO[bytes]]:
         if compression is None:
             yield raw
         else:
-            with xopen(raw, "wb", threads=0, format=compression) as stream:  # type: ignore[call-overload]
+            with xopen(raw, "wb", threads=0, format=compression) as stream:
                 yield stream
 
 

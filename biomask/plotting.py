@@ -43,7 +43,7 @@ class _View:
 
     @property
     def x(self) -> Floats:
-        return self.edges + 0.5  # so that letter n, counted from 1, is centred on n
+        return np.asarray(self.edges + 0.5)  # so that letter n, counted from 1, is centred on n
 
     def binned(self, values_of: Callable[[bytes], Floats], context: int) -> Floats:
         """Rows of each bin's mean and minimum, computed a stretch at a time to bound memory."""
@@ -173,8 +173,10 @@ def _draw_masks(view: _View, maskers: list[Masker], axes: Axes) -> None:
     axes.set(ylim=(0.5 - len(maskers), 0.5))
     axes.tick_params(left=False)
     axes.spines["left"].set_visible(False)
-    for row, label in zip(rows, labels, strict=True):
-        axes.text(1.015, row, label, transform=axes.get_yaxis_transform(), va="center", size="small")
+    for row, label in zip(rows.tolist(), labels, strict=True):
+        axes.text(
+            1.015, row, label, transform=axes.get_yaxis_transform(), va="center", size="small"
+        )
 
 
 def _draw_burial(view: _View, p_buried: Floats, axes: Axes) -> None:

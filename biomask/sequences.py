@@ -1,6 +1,7 @@
 """Letters as arrays: the form in which kernels see sequences."""
 
 from collections.abc import Sequence, Sized
+from itertools import pairwise
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -42,7 +43,7 @@ class Sequences(NamedTuple):
 
     def split(self) -> list[Bytes]:
         bounds = self.offsets.tolist()
-        return [self.letters[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False)]
+        return [self.letters[start:stop] for start, stop in pairwise(bounds)]
 
 
 def offsets_of(parts: Sequence[Sized]) -> Ints:

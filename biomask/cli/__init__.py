@@ -1,5 +1,6 @@
 """The `biomask` command. Each subcommand imports what it needs only when it runs."""
 
+import os
 import signal
 import sys
 import warnings
@@ -58,6 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 done, 1 bad data or I/O, 2 bad usage, 130 interrupted."""
     # Exiting by exception lets unfinished output files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin
     with warnings.catch_warnings(), _errors_as_exit_status():
         warnings.showwarning = show_warning
         app(arguments, prog_name="biomask")

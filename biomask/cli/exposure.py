@@ -40,7 +40,11 @@ def exposure(
 
 
 def write_labels(
-    records: Iterable["SeqRecord"], output: str | None, format: str | None, ids: bool, report: Report
+    records: Iterable["SeqRecord"],
+    output: str | None,
+    format: str | None,
+    ids: bool,
+    report: Report,
 ) -> None:
     """Write predicted or observed labels, counting them in `report`."""
     from biomask.exposure.chains import BURIED

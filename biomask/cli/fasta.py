@@ -18,7 +18,9 @@ def fasta(
     soft: options.Soft = False,
     char: options.Char = None,
     reset_case: options.ResetCase = False,
-    bed: Annotated[str | None, Option(metavar="FILE", help="Also write the regions as BED.")] = None,
+    bed: Annotated[
+        str | None, Option(metavar="FILE", help="Also write the regions as BED.")
+    ] = None,
     width: Annotated[int, Option(min=0, max=10**9, help="Letters a line; 0 for one line.")] = 60,
     method: options.Method = "auto",
     molecule: options.MoleculeName = "auto",

@@ -80,8 +80,10 @@ def fastq(
         for batch, _, intervals in masked_batches(maskers, paths, read, threads, report):
             lengths = np.diff(batch.sequences.offsets)
             fractions = letters_in(intervals, len(lengths)) / np.maximum(lengths, 1)
-            fails = fractions.reshape(len(batch.mates), -1) > (1 if max_masked is None else max_masked)
-            drop = fails.any(0) if pair_filter == "any" else fails.all(0)
+            fails = fractions.reshape(len(batch.mates), -1) > (
+                1 if max_masked is None else max_masked
+            )
+            drop = fails.sum(0) >= (1 if pair_filter == "any" else len(batch.mates))
             dropped_count += int(drop.sum()) * len(batch.mates)
             write_reads(batch, drop, dropped_files)
             if masks:

@@ -62,7 +62,9 @@ def genbank(
         for batch in annotate_batches(batches, maskers, predictor, decode, threads):
             is_nucleotide = batch.molecule is Molecule.NUCLEOTIDE
             if exposure and is_nucleotide and not cds and len(batch.sequences.letters):
-                warnings.warn("--exposure reaches a nucleotide's proteins only with --cds", stacklevel=1)
+                warnings.warn(
+                    "--exposure reaches a nucleotide's proteins only with --cds", stacklevel=1
+                )
             for record in batch.records:
                 mask = record.letter_annotations.get(LOW_COMPLEXITY)
                 with prefixing_errors(batch.source):

@@ -63,7 +63,9 @@ def _structure_files(path: str) -> list[str]:
 
     if not Path(path).is_dir():
         return [path]
-    found = (x for x in Path(path).rglob("[!.]*") if STRUCTURE_SUFFIX.search(x.name) and x.is_file())
+    found = (
+        x for x in Path(path).rglob("[!.]*") if STRUCTURE_SUFFIX.search(x.name) and x.is_file()
+    )
     if files := sorted(map(str, found)):
         return files
     raise BiomaskError(f"{path}: this folder has no .pdb, .ent, .cif or .mmcif files")

@@ -48,7 +48,9 @@ def masked_batches(
     with fitted(maskers, paths, read, threads) as (ready, batches):
         for batch, masker, intervals in mask_batches(batches, ready, threads):
             letters, offsets = batch.sequences
-            report.add(len(offsets) - 1, len(letters), int(np.sum(intervals[:, 2] - intervals[:, 1])))
+            report.add(
+                len(offsets) - 1, len(letters), int(np.sum(intervals[:, 2] - intervals[:, 1]))
+            )
             yield batch, masker, intervals
 
 

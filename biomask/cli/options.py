@@ -32,7 +32,9 @@ Char = Annotated[str | None, Option(help="The letter for a hard mask. [default: 
 ResetCase = Annotated[bool, Option("--reset-case", help="Drop any soft mask in the input.")]
 Model = Annotated[
     str | None,
-    Option(metavar="NAME|FILE", help="neural, hmm, esm, esm-35m, esm-8m or a file. [default: neural]"),
+    Option(
+        metavar="NAME|FILE", help="neural, hmm, esm, esm-35m, esm-8m or a file. [default: neural]"
+    ),
 ]
 Backbone = Annotated[
     str | None, Option(metavar="FOLDER", help="esm: read ESM-2 from this folder or hub name.")

@@ -54,7 +54,9 @@ def plot(
     options.check_apart([output], paths)
     start, end = _positions(stretch) if stretch else (0, None)
     lengths = _window_lengths(windows) if windows else None
-    predictor = load_model(model, backbone=backbone) if exposure and (model or backbone) else exposure
+    predictor = (
+        load_model(model, backbone=backbone) if exposure and (model or backbone) else exposure
+    )
     with reporting(quiet, output) as report, open_whole(output) as file:
         found, kind = find_record(paths, record, molecule)
         names = re.split(r"\s*,\s*", ",".join(method or ["auto", "entropy"]).lower())

@@ -14,7 +14,9 @@ def train(
     kind: Annotated[Literal["hmm", "neural", "esm"], Option(help="What to train.")] = "hmm",
     threshold: Annotated[
         float | None,
-        Option(help="The RSA below which residues are buried; relabels TSV. [default: as labelled]"),
+        Option(
+            help="The RSA below which residues are buried; relabels TSV. [default: as labelled]"
+        ),
     ] = None,
     pseudocount: Annotated[float | None, Option(help="hmm: added to counts. [default: 1]")] = None,
     unlabelled: Annotated[

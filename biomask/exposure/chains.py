@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from biomask.sequences import AMINO_ACID_CODES, AMINO_ACIDS, Bytes
+from biomask.sequences import AMINO_ACID_CODES, AMINO_ACIDS, Bytes, Flags
 
 BURIED, EXPOSED = "*", "-"
 DEFAULT_THRESHOLD = 0.07
@@ -25,7 +25,7 @@ class Chain:
     letters: Bytes
     buried: NDArray[np.float32]  # 1 or 0 if observed, a probability if predicted, else NaN
     rsa: NDArray[np.float32]  # NaN where unknown
-    follows_previous: NDArray[np.bool_]  # False at the start and after each chain break
+    follows_previous: Flags  # False at the start and after each chain break
     secondary_structure: str = ""  # DSSP letters, if known
 
     @property
@@ -58,5 +58,5 @@ def summarise(chains: Sequence[Chain]) -> dict[str, Any]:
     return {"chains": len(chains), "residues": residues, "sequences_sha256": digest.hexdigest()}
 
 
-def labels_as_text(buried: NDArray[np.bool_]) -> str:
+def labels_as_text(buried: Flags) -> str:
     return buried.tobytes().translate(_LABEL_OF_FLAG).decode()

@@ -13,7 +13,7 @@ def best_device() -> torch.device:
 @functools.cache
 def has_fast_bfloat16() -> bool:
     if best_device().type == "cuda":
-        return torch.cuda.is_bf16_supported(including_emulation=False)
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
     return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 

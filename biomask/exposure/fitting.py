@@ -112,7 +112,7 @@ def calibrate(network: Network, validation: Sequence[Example]) -> tuple[float, d
         torch.autograd.backward(loss)
         return loss
 
-    optimiser.step(step)  # type: ignore[no-untyped-call]
+    optimiser.step(step)
     with torch.no_grad():
         p_buried, observed = rescaled().sigmoid().numpy(), buried.numpy() == 1
         network.output.weight[BURIED_OUTPUT].mul_(line[0])

@@ -97,5 +97,5 @@ def _expected_counts(model: HiddenMarkovModel, data: Sequences) -> tuple[Floats,
     return start.ravel(), transition.transpose(2, 0, 3, 1).reshape(STATES, STATES), log_likelihood
 
 
-def _normalised(counts: Floats) -> Floats:
-    return counts / counts.sum(-1, keepdims=True)
+def _normalised(counts: np.ndarray) -> Floats:
+    return np.asarray(counts / counts.sum(-1, keepdims=True))

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from biomask.exposure.chains import UNKNOWN, Chain
 from biomask.exposure.model import Prediction
+from biomask.sequences import Flags
 
-Flags = NDArray[np.bool_]
 Values = NDArray[np.floating[Any]]
 
 _LOOSE_THRESHOLD = 0.2

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from biomask.errors import check_range
 from biomask.exposure.chains import DEFAULT_THRESHOLD
 from biomask.files import PathLike, open_whole
-from biomask.sequences import Bytes
+from biomask.sequences import Bytes, Flags
 
 FORMAT_NAME, FORMAT_VERSION = "biomask-model", 1
 MANIFEST, GRAPH = "model.json", "network.onnx"
@@ -25,7 +25,7 @@ Decode: TypeAlias = Literal["viterbi", "posterior"]
 class Prediction(NamedTuple):
     """One value a residue in each array."""
 
-    buried: NDArray[np.bool_]
+    buried: Flags
     p_buried: NDArray[np.float32]
     rsa: NDArray[np.float32] | None = None
 

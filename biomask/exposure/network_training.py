@@ -65,7 +65,9 @@ def train_esm(
     log.info("embedding %d chains with %s", len(chains), backbone)
     training, validation = (
         [
-            example_of(c, esm.embed_cached(c.letters, Path(cache)) if cache else esm.embed(c.letters))
+            example_of(
+                c, esm.embed_cached(c.letters, Path(cache)) if cache else esm.embed(c.letters)
+            )
             for c in part
         ]
         for part in parts

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from Bio.Data.PDBData import protein_letters_3to1, residue_sasa_scales
@@ -104,9 +105,9 @@ def _bonded(first: Residue, second: Residue) -> bool:
 
 def _areas(residues: Sequence[Residue]) -> NDArray[np.float64]:
     with needs_extra("label", "measuring structures"):
-        from rust_sasa_python import calculate_sasa_internal  # type: ignore[attr-defined]
+        from rust_sasa_python import calculate_sasa_internal
 
-    spheres: list[tuple[tuple[float, ...], float, int]] = []
+    spheres: list[Any] = []
     for residue in residues:
         name = _name(residue)
         for atom, (element, position) in residue.atoms.items():
@@ -114,7 +115,7 @@ def _areas(residues: Sequence[Residue]) -> NDArray[np.float64]:
             spheres.append((position, _ATOM_RADII.get((name, atom), usual), len(spheres)))
     if not np.isfinite([position for position, _, _ in spheres]).all():
         raise BiomaskError("an atom has no coordinates")
-    areas = calculate_sasa_internal(spheres, _PROBE_RADIUS, _POINTS_PER_ATOM, 1)
+    areas = calculate_sasa_internal(spheres, _PROBE_RADIUS, _POINTS_PER_ATOM, threads=1)  # type: ignore[call-arg]
     owners = np.repeat(np.arange(len(residues)), [len(residue.atoms) for residue in residues])
     return np.bincount(owners, areas).astype(np.float64)
 

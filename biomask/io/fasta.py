@@ -1,6 +1,8 @@
 """FASTA: reading through SeqIO's parser, and writing a batch at a time."""
 
+import re
 import string
+import warnings
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from typing import IO
@@ -9,7 +11,7 @@ import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from biomask.batches import Entry, id_of
-from biomask.errors import BiomaskError
+from biomask.errors import BiomaskError, BiomaskWarning
 from biomask.files import encode
 from biomask.io.recognition import COMMENT_MARKS
 from biomask.jit import kernel
@@ -18,19 +20,15 @@ from biomask.sequences import GAPS_AND_STOPS, Bytes, Ints, Sequences
 _BLOCK_CHARACTERS = 1 << 16
 _LETTERS = string.ascii_letters + GAPS_AND_STOPS.decode()
 _LAYOUT = (string.digits + string.whitespace).encode()
+# Punctuation, or words in mixed case that are not a sequence's blocks of ten.
+_PROSE = re.compile(r"^[^>]*[,:=()/_][^>]*$|^[A-Z][a-z]{1,8} [^>]*$")
 _NEWLINE, _HEADER_MARK = ord("\n"), ord(">")
 
 
 def fasta_entries(text: IO[str]) -> Iterator[Entry]:
     """Titles and letters. Comment lines, spaces and position numbers are dropped."""
     lines = chain.from_iterable(_blocks_of_lines(text))
-    # SeqIO would skip, unseen, anything before the first header.
-    first = next((line for line in lines if line.strip()), None)
-    if first is None:
-        return
-    if not first.lstrip().startswith(">"):
-        raise BiomaskError(f"{first[:20]!r} comes before any header; FASTA starts with '>name'")
-    for title, sequence in SimpleFastaParser(chain([first.lstrip()], lines)):
+    for title, sequence in SimpleFastaParser(chain(_first_header(lines), lines)):
         letters = sequence.encode("utf-8", "replace")
         del sequence
         yield title, letters if letters.isalpha() else _cleaned(letters, title), None
@@ -43,6 +41,24 @@ def format_fasta(titles: Sequence[str], sequences: Sequences, width: int) -> mem
     size = len(headers) + len(sequences.letters) + len(sequences.letters) // width + 2 * len(titles)
     text = np.empty(size, np.uint8)
     return text[: _lay_out(headers, *sequences, width, text)].data
+
+
+def _first_header(lines: Iterator[str]) -> list[str]:
+    """Read up to the first header. SeqIO would silently skip a sequence that lacks one."""
+    skipped = None
+    for line in filter(None, map(str.strip, lines)):
+        if line.startswith(">"):
+            if skipped:
+                message = f"skipped the text before the first FASTA header: {skipped!r}"
+                warnings.warn(message, BiomaskWarning, stacklevel=1)
+            return [line]
+        skipped = skipped or line[:20]
+        if not _PROSE.search(line):
+            skipped = line[:20]
+            break
+    if skipped:
+        raise BiomaskError(f"{skipped!r} comes before any header; FASTA starts with '>name'")
+    return []
 
 
 def _blocks_of_lines(text: IO[str]) -> Iterator[list[str]]:

@@ -12,14 +12,13 @@ from typing import IO
 import dnaio
 import numpy as np
 from dnaio import SequenceRecord
-from numpy.typing import NDArray
 
 from biomask.batches import BATCH_LETTERS, LOOK_AHEAD_RECORDS, Entry, id_of, is_lower_case
 from biomask.errors import BiomaskError
 from biomask.files import PathLike, as_text, decode, encode, naming_errors, open_input
 from biomask.io.recognition import COMMENT_MARKS, recognise
 from biomask.molecule import Molecule
-from biomask.sequences import Sequences, as_array, offsets_of
+from biomask.sequences import Flags, Sequences, as_array, offsets_of
 
 _BLOCK_CHARACTERS = 1 << 17
 _MOST_READS = 20_000  # in a batch
@@ -49,7 +48,9 @@ def fastq_entries(stream: io.BufferedReader) -> Iterator[Entry]:
         yield name, read.sequence.encode(), None
 
 
-def read_fastq(paths: Sequence[PathLike], names: Sequence[str], paired: bool) -> Iterator[ReadBatch]:
+def read_fastq(
+    paths: Sequence[PathLike], names: Sequence[str], paired: bool
+) -> Iterator[ReadBatch]:
     """Batches from each file in turn, or from a pair of files in step."""
     if paired:
         yield from _read_in_step(paths, names)
@@ -90,11 +91,13 @@ def set_letters(batch: ReadBatch, masked: Sequences) -> None:
     [differences] = (letters != batch.sequences.letters).nonzero()
     [changed] = np.diff(np.searchsorted(differences, offsets)).nonzero()
     reads, text = list(chain.from_iterable(batch.mates)), letters.tobytes().decode()
-    for number, start, stop in np.array([changed, offsets[changed], offsets[changed + 1]]).T.tolist():
+    for number, start, stop in np.array(
+        [changed, offsets[changed], offsets[changed + 1]]
+    ).T.tolist():
         reads[number].sequence = text[start:stop]
 
 
-def write_reads(batch: ReadBatch, chosen: NDArray[np.bool_], files: Sequence[IO[bytes]]) -> None:
+def write_reads(batch: ReadBatch, chosen: Flags, files: Sequence[IO[bytes]]) -> None:
     """Write the chosen reads or pairs, each mate to its own file."""
     for file, reads, repeats in zip(files, batch.mates, batch.repeats_names, strict=False):
         picked = compress(reads, chosen.tobytes())

@@ -2,7 +2,6 @@
 
 import copy
 import functools
-import io
 import re
 import warnings
 from typing import Any
@@ -21,6 +20,10 @@ from biomask.sequences import as_array, describe, letters_of
 
 _LONGEST_KEY = 15
 _LINE_LETTERS, _WORD_LETTERS = 60, 10
+_INDENT = " " * 21
+# Up to 59 characters, or else as few as possible, before a lone space that follows no quote.
+_QUALIFIER_LINE = re.compile(r'(.{1,59}$|.{0,58}[^\s"](?= \S)|.+?(?:[^\s"](?= \S)|$)) ?')
+_TRANSLATION_LINE = re.compile(".{1,59}")
 _LINES_AT_ONCE = 10_000
 # Biopython would take these digits for a version number, and drop their leading zero.
 _NOT_A_VERSION = re.compile(r"\.0\d+$")
@@ -48,7 +51,9 @@ class GenBankWriter(InsdcIO.GenBankWriter):
             raise ValueError(f"feature {_name_of(feature)}: {error}") from error
 
     def _write_feature_qualifier(self, key: str, value: Any = None, quote: Any = None) -> None:
-        self.handle.write(_qualifier_lines(key, value if isinstance(value, int | None) else str(value)))
+        self.handle.write(
+            _qualifier_lines(key, value if value is None or isinstance(value, int) else str(value))
+        )
 
     def _write_sequence(self, record: SeqRecord) -> None:
         """The same text as Biopython's, which writes ten letters at a time."""
@@ -85,14 +90,16 @@ def _name_of(feature: SeqFeature) -> str:
     return f"{feature.type} {label[0] if isinstance(label, list) else label}".strip()
 
 
-@functools.lru_cache(maxsize=256, typed=True)
+@functools.lru_cache(maxsize=256, typed=True)  # thousands of our features share their qualifiers
 def _qualifier_lines(key: str, value: str | int | None) -> str:
-    """Cached, because thousands of our features share their qualifiers and wrapping is slow."""
-    text = io.StringIO()
-    if isinstance(value, str):
-        value = " ".join(value.splitlines())
-    InsdcIO.GenBankWriter(text)._write_feature_qualifier(key, value)
-    return text.getvalue()
+    """Wrapped only where a reader's joining restores the text: Biopython's writer splits words."""
+    if value is None:
+        return f"{_INDENT}/{key}\n"
+    text = " ".join(str(value).splitlines()).replace('"', '""')
+    is_bare = isinstance(value, int) or key in InsdcIO.GenBankWriter.FTQUAL_NO_QUOTE
+    line = f"/{key}={text}" if is_bare else f'/{key}="{text}"'
+    pattern = _TRANSLATION_LINE if key == "translation" else _QUALIFIER_LINE
+    return "".join([f"{_INDENT}{part}\n" for part in pattern.findall(line)])
 
 
 def _origin_lines(letters: bytes, start: int) -> str:

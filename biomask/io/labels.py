@@ -22,9 +22,9 @@ class LabelIterator(SequenceIterator[str]):
     modes = "t"
 
     def __init__(self, source: PathLike | IO[str]) -> None:
-        super().__init__(source, fmt="exposure")  # type: ignore[arg-type]
+        super().__init__(source, fmt="exposure")
         if isinstance(source, (str, os.PathLike)):  # SeqIO opened it in the locale's encoding
-            self.stream.reconfigure(encoding="utf-8", errors=UNDECODABLE)  # type: ignore[attr-defined]
+            self.stream.reconfigure(encoding="utf-8", errors=UNDECODABLE)
         self._records = self._parse(line.lstrip("\ufeff") for line in self.stream)
 
     def __next__(self) -> SeqRecord:

@@ -53,7 +53,7 @@ class PairedWriter(SequenceWriter[str]):
     modes = "t"
 
     def __init__(self, target: PathLike | IO[str], *, ids: bool = False) -> None:
-        super().__init__(target)  # type: ignore[arg-type]
+        super().__init__(target)
         self.ids = ids
 
     def write_record(self, record: SeqRecord) -> None:

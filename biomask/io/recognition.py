@@ -35,8 +35,8 @@ def recognise(stream: io.BufferedReader) -> str:
         return TSV
     if len(lines) > 1 and _LABELS.fullmatch(lines[1]):
         return PAIRED
-    if _BARE_SEQUENCE.fullmatch(first):
-        raise BiomaskError(f"{first[:20]!r} comes before any header; FASTA starts with '>name'")
+    if _BARE_SEQUENCE.fullmatch(first) or any(line.startswith(">") for line in lines):
+        return "fasta"  # its reader judges what comes before the first header
     raise BiomaskError(
         f"this is not FASTA, FASTQ, GenBank, EMBL or Swiss-Prot: it starts with {first[:20]!r}"
     )

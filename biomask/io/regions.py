@@ -86,7 +86,11 @@ def maskinfo(results: Results) -> Iterator[bytes]:
             opens = (np.diff(numbers, prepend=-1) > 0).astype(np.int64)
             opens[0] += bool(separator)
             opens[1:] *= 2
-            openings = [",\n        ", "\n      packed-int {\n        ", " },\n      packed-int {\n        "]
+            openings = [
+                ",\n        ",
+                "\n      packed-int {\n        ",
+                " },\n      packed-int {\n        ",
+            ]
             yield format_rows(
                 len(numbers),
                 Choice.among(openings, opens),

@@ -51,7 +51,7 @@ class TsvIterator(LabelIterator):
                 yield _record(chain)
                 chain = []
             if row.position not in (None, 1) and (
-                row.position <= (chain[-1].position or 0) if chain else row.id in finished  # type: ignore[operator]
+                row.position <= (chain[-1].position or 0) if chain else row.id in finished
             ):
                 raise BiomaskError(
                     f"line {number}: position {row.position} of {row.id} is out of order; "

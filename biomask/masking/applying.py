@@ -60,7 +60,7 @@ def _to_upper_case(letters: Bytes, offsets: Ints, spare_mixed_case: bool) -> Non
         sequence = letters[offsets[number] : offsets[number + 1]]
         has_upper_case = False
         for position in range(len(sequence)):
-            has_upper_case |= np.uint8(sequence[position] - 65) < 26
+            has_upper_case |= bool(np.uint8(sequence[position] - 65) < 26)
         if not (has_upper_case and spare_mixed_case):
             for position in range(len(sequence)):
                 sequence[position] -= 32 if np.uint8(sequence[position] - 97) < 26 else 0

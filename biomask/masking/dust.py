@@ -19,7 +19,7 @@ from biomask.jit import CACHE_LINE, aligned, inlined, kernel
 from biomask.masking.intervals import Intervals, joined
 from biomask.masking.masker import Masker
 from biomask.molecule import Molecule
-from biomask.sequences import Bytes, Ints, Sequences
+from biomask.sequences import Bytes, Flags, Ints, Sequences
 
 Counts = NDArray[np.integer]
 Scores = NDArray[np.float32]
@@ -58,13 +58,19 @@ class Dust(Masker):
     def context(self) -> int:
         return self.window - 1
 
-    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> Flags:
         letters, offsets = sequences
         least_repeats = _least_repeats(self.window, self.level)
         padded = (len(letters) // _STRIDE + 1) * _STRIDE + _SCREEN_BLOCK + _LONGEST_WINDOW
         triplets, spans = np.zeros((2, padded), np.uint8)
         _encode(letters, offsets, triplets)
-        _screen(triplets, len(letters), least_repeats, np.empty((5, _SCREEN_BLOCK + _LONGEST_WINDOW + CACHE_LINE), least_repeats.dtype), spans)
+        _screen(
+            triplets,
+            len(letters),
+            least_repeats,
+            np.empty((5, _SCREEN_BLOCK + _LONGEST_WINDOW + CACHE_LINE), least_repeats.dtype),
+            spans,
+        )
 
         origins = np.empty(len(letters), np.int32)
         suspects = _pack_suspects(triplets, spans, spans.view(np.uint64), origins)
@@ -73,7 +79,9 @@ class Dust(Masker):
             least_score = np.nextafter(np.float32(self.level / 10), np.float32(np.inf))
             counts = np.empty((6, _SEARCH_BLOCK + _LONGEST_WINDOW + CACHE_LINE), np.int32)
             best = np.empty((2, _SEARCH_BLOCK + CACHE_LINE), np.float32)
-            _keep_perfect(triplets, spans, suspects, len(least_repeats) - 1, least_score, counts, best)
+            _keep_perfect(
+                triplets, spans, suspects, len(least_repeats) - 1, least_score, counts, best
+            )
             _mark(origins[:suspects], spans, flags)
         return flags
 
@@ -87,11 +95,17 @@ def _least_repeats(window: int, level: int) -> Counts:
 
 @kernel
 def _encode(letters: Bytes, offsets: Ints, triplets: Bytes) -> None:
-    """Number the triplet at each start. Broken ones get numbers that differ from their neighbours'."""
+    """Number the triplet at each start. A broken one matches none of its neighbours."""
     for start in range(len(letters) - 2):
-        first, second, third = _base(letters[start]), _base(letters[start + 1]), _base(letters[start + 2])
+        first, second, third = (
+            _base(letters[start]),
+            _base(letters[start + 1]),
+            _base(letters[start + 2]),
+        )
         is_broken = np.uint8(first | second | third) > 3
-        triplets[start] = (_NO_TRIPLET | start) & 255 if is_broken else first << 4 | second << 2 | third
+        triplets[start] = (
+            (_NO_TRIPLET | start) & 255 if is_broken else first << 4 | second << 2 | third
+        )
     for number in range(1, len(offsets)):
         for start in range(max(0, offsets[number] - 2), offsets[number]):
             triplets[start] = (_NO_TRIPLET | start) & 255
@@ -104,7 +118,9 @@ def _base(letter: int) -> np.uint8:
     """0 to 3, or 4 for no base. Comparisons vectorise, where a look-up table would not."""
     upper = np.uint8(letter & 0xDF)
     is_base = (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
-    return np.uint8(upper >> 1 & 3 if is_base else 4)  # these two bits tell A, C, G and T or U apart
+    return np.uint8(
+        upper >> 1 & 3 if is_base else 4
+    )  # these two bits tell A, C, G and T or U apart
 
 
 @inlined
@@ -121,7 +137,9 @@ def _grow(start: int, is_pair: bool, pairs: Counts, shorter: Counts, repeats: Co
 
 
 @kernel
-def _screen(triplets: Bytes, length: int, least_repeats: Counts, scratch: Counts, spans: Bytes) -> None:
+def _screen(
+    triplets: Bytes, length: int, least_repeats: Counts, scratch: Counts, spans: Bytes
+) -> None:
     """Find each start's longest span that passes the level, ignoring broken triplets."""
     pairs, shorter, repeats = aligned(scratch[0]), aligned(scratch[1]), aligned(scratch[2])
     block, passing = aligned(scratch[3]), aligned(scratch[4])
@@ -192,7 +210,7 @@ def _keep_perfect(
     pairs, shorter, repeats = aligned(scratch[3]), aligned(scratch[4]), aligned(scratch[5])
     best_shorter, best = aligned(scores[0]), aligned(scores[1])
     for first in range(0, length, _SEARCH_BLOCK - longest_span):
-        size = min(_SEARCH_BLOCK, (length - first ) // _STRIDE * _STRIDE + _STRIDE)
+        size = min(_SEARCH_BLOCK, (length - first) // _STRIDE * _STRIDE + _STRIDE)
         source, result = triplets[first:], spans[first:]
         for start in range(size + longest_span):
             block[start], allowed[start] = source[start], result[start]
@@ -216,7 +234,7 @@ def _keep_perfect(
 
 
 @kernel
-def _mark(origins: NDArray[np.int32], spans: Bytes, flags: NDArray[np.bool_]) -> None:
+def _mark(origins: NDArray[np.int32], spans: Bytes, flags: Flags) -> None:
     covered = 0
     for index in range(len(origins)):
         if spans[index]:

@@ -7,7 +7,6 @@ from functools import partial
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from biomask.batches import Maskable, batches_of, entry_of
 from biomask.errors import BiomaskError, ParameterError, check_range
@@ -28,6 +27,7 @@ from biomask.sequences import (
     AMINO_ACID_CODES,
     BASE_CODES,
     Bytes,
+    Flags,
     Floats,
     Ints,
     SequenceLike,
@@ -70,7 +70,9 @@ class Entropy(Masker):
             raise BiomaskError("the records mix nucleotides and proteins; fit each kind apart")
         return next(iter(fitted.values()), replace(self, cutoff=0.0))
 
-    def fit_batches(self, batches: Iterable[Maskable], threads: int | None = None) -> dict[Molecule, Self]:
+    def fit_batches(
+        self, batches: Iterable[Maskable], threads: int | None = None
+    ) -> dict[Molecule, Self]:
         """A masker with a pooled cutoff for each kind of molecule in `batches`."""
         totals: dict[Molecule, Floats] = {}
         for batch in batches:
@@ -108,7 +110,7 @@ class Entropy(Masker):
     def context(self) -> int:
         return self.window - 1
 
-    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> Flags:
         letters, offsets = sequences
         profile = self._profile(letters, molecule)
         if self.cutoff == "record":
@@ -220,7 +222,7 @@ def _vote(
     window: int,
     cutoffs: Floats,
     vote: float,
-    flags: NDArray[np.bool_],
+    flags: Flags,
 ) -> None:
     for number in range(len(cutoffs)):
         entropies = profile[offsets[number] : max(0, offsets[number + 1] - window + 1)]

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from biomask.jit import kernel
-from biomask.sequences import Bytes, Ints
+from biomask.sequences import Bytes, Flags, Ints
 
 # Sorted, disjoint rows of (sequence number, start, end), counted from 0 with the end excluded.
 Intervals: TypeAlias = NDArray[np.int64]
@@ -15,7 +15,7 @@ NO_INTERVALS: Intervals = np.empty((0, 3), np.int64)
 _ONES = np.ones(256, np.uint8)
 
 
-def runs_of(flags: NDArray[np.bool_], offsets: Ints) -> Intervals:
+def runs_of(flags: Flags, offsets: Ints) -> Intervals:
     """The runs of true flags in each of the sequences that `offsets` bounds."""
     [changes] = (flags[1:] != flags[:-1]).nonzero()
     intervals = np.empty((len(changes) // 2 + len(offsets), 3), np.int64)

@@ -7,14 +7,13 @@ from functools import cached_property, partial
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from biomask.errors import BiomaskError
 from biomask.masking.intervals import Intervals, joined, runs_of
 from biomask.masking.pieces import Piece, pieces_of
 from biomask.molecule import Molecule, is_clear, lone_evidence, molecule_for, named_molecule
 from biomask.parallel import run_all
-from biomask.sequences import SequenceLike, Sequences, as_array, describe, letters_of
+from biomask.sequences import Flags, SequenceLike, Sequences, as_array, describe, letters_of
 
 Task = Callable[[], Intervals]
 
@@ -73,7 +72,7 @@ class Masker(ABC):
         """How far away a letter can affect another's masking; `None` if there is no bound."""
 
     @abstractmethod
-    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> Flags:
         """Whether each letter is masked."""
 
     def _mask_piece(self, piece: Piece, molecule: Molecule) -> Intervals:

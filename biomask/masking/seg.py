@@ -3,9 +3,9 @@
 import functools
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from biomask.errors import ParameterError, check_range
 from biomask.jit import kernel
@@ -19,7 +19,7 @@ from biomask.masking.windows import (
     window_orders,
 )
 from biomask.molecule import Molecule
-from biomask.sequences import AMINO_ACID_CODES, Bytes, Ints, Sequences
+from biomask.sequences import AMINO_ACID_CODES, Bytes, Flags, Ints, Sequences
 
 _MOST_OTHERS = 2  # non-standard letters that a window may hold and still count
 _LONGEST_TRIM = 200
@@ -55,20 +55,16 @@ class Seg(Masker):
     def context(self) -> None:
         return None
 
-    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> Flags:
         letters, offsets = sequences
         flags = np.zeros(len(letters), np.bool_)
-        _scan(
-            letters,
-            offsets,
+        windows = _Windows(
+            int(self.window),
             window_orders(letters, AMINO_ACID_CODES, self.window),
             _least_orders(self.window, self.locut),
             _least_orders(self.window, self.hicut),
-            int(self.window),
-            trim_tables(len(letters), self.max_trim),
-            np.empty((len(letters) + 1, 2), np.int64),
-            flags,
         )
+        _scan(letters, offsets, windows, trim_tables(len(letters), self.max_trim), flags)
         return flags
 
 
@@ -83,42 +79,57 @@ def _least_orders(window: int, bits: float) -> Ints:
     return least
 
 
+class _Windows(NamedTuple):
+    length: int
+    orders: Ints
+    to_trigger: Ints
+    to_extend: Ints
+
+
 @kernel
 def _scan(
-    letters: Bytes,
-    offsets: Ints,
-    orders: Ints,
-    to_trigger: Ints,
-    to_extend: Ints,
-    window: int,
-    tables: TrimTables,
-    ranges: Ints,
-    flags: NDArray[np.bool_],
+    letters: Bytes, offsets: Ints, windows: _Windows, tables: TrimTables, flags: Flags
 ) -> None:
     for number in range(len(offsets) - 1):
-        ranges[0, 0], ranges[0, 1] = offsets[number], offsets[number + 1]
-        waiting = 1
-        while waiting:
-            waiting -= 1
-            start = floor = ranges[waiting, 0]
-            last_start = ranges[waiting, 1] - window
-            while start <= last_start:
-                if _reaches(orders[np.uint64(start)], to_trigger):
-                    low = high = start
-                    while low > floor and _reaches(orders[low - 1], to_extend):
-                        low -= 1
-                    while high < last_start and _reaches(orders[high + 1], to_extend):
-                        high += 1
-                    left, end = trim(letters[low : high + window], tables)
-                    left, end = low + left, low + end
-                    for position in range(left, end):
-                        flags[position] = True
-                    if start + window - 1 < left:  # the trigger was trimmed off: look there again
-                        ranges[waiting, 0], ranges[waiting, 1] = low, left
-                        waiting += 1
-                    start = min(high, end - 1)
-                    floor = start + 1
-                start += 1
+        resume, stop = offsets[number], offsets[number + 1]
+        while resume < stop:
+            resume, left, end, retry = _next_segment(letters, resume, stop, windows, tables)
+            for position in range(left, end):
+                flags[position] = True
+            # Of the segments that a second look finds, segmasker keeps only the last.
+            last_left = last_end = 0
+            while retry < left:
+                retry, inner_left, inner_end, _ = _next_segment(
+                    letters, retry, left, windows, tables
+                )
+                if inner_end:
+                    last_left, last_end = inner_left, inner_end
+            for position in range(last_left, last_end):
+                flags[position] = True
+
+
+@kernel
+def _next_segment(
+    letters: Bytes, floor: int, stop: int, windows: _Windows, tables: TrimTables
+) -> tuple[int, int, int, int]:
+    """The first segment from `floor` to `stop`, as (where to resume, start, end, retry).
+
+    If trimming cut off the window that triggered it, the stretch from `retry` to its start needs
+    a second look.
+    """
+    length, orders, to_trigger, to_extend = windows
+    last_start = stop - length
+    for trigger in range(floor, last_start + 1):
+        if _reaches(orders[np.uint64(trigger)], to_trigger):
+            low = high = trigger
+            while low > floor and _reaches(orders[low - 1], to_extend):
+                low -= 1
+            while high < last_start and _reaches(orders[high + 1], to_extend):
+                high += 1
+            left, end = trim(letters[low : high + length], tables)
+            left, end = low + left, low + end
+            return min(high + 1, end), left, end, low if trigger + length <= left else left
+    return stop, 0, 0, 0
 
 
 @kernel

@@ -88,7 +88,8 @@ def _find_finalists(segment: Bytes, tables: TrimTables) -> int:
     start, end, falling = 0, length, True
     while True:
         score = partial + ln_factorial[np.uint64(end - start)] - (end - start) * _LN_20
-        if score < lowest + _NEAR_TIE:
+        # In segmasker a substring with no standard letter never wins.
+        if score < lowest + _NEAR_TIE and sharing[0] < _LETTERS:
             if score < lowest - _NEAR_TIE:
                 found = 0
                 # Nothing of length L scores below -L ln 20, so shorter ones cannot win.
@@ -114,7 +115,9 @@ def _find_finalists(segment: Bytes, tables: TrimTables) -> int:
 
 
 @inlined
-def _add(letter: int, counts: NDArray[np.uint64], sharing: NDArray[np.uint64], ln_next: Floats) -> float:
+def _add(
+    letter: int, counts: NDArray[np.uint64], sharing: NDArray[np.uint64], ln_next: Floats
+) -> float:
     """Count one more of `letter`, and return the change in the score."""
     code = AMINO_ACID_CODES[letter]
     change = 0.0
@@ -126,7 +129,9 @@ def _add(letter: int, counts: NDArray[np.uint64], sharing: NDArray[np.uint64], l
 
 
 @inlined
-def _remove(letter: int, counts: NDArray[np.uint64], sharing: NDArray[np.uint64], ln_next: Floats) -> float:
+def _remove(
+    letter: int, counts: NDArray[np.uint64], sharing: NDArray[np.uint64], ln_next: Floats
+) -> float:
     code = AMINO_ACID_CODES[letter]
     change = 0.0
     if code < _LETTERS:

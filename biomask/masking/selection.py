@@ -59,7 +59,10 @@ def several_maskers(
     taken = {name for method in classes for name in _parameters_of(method)}
     # A parameter that none takes is passed on too, to be refused in the usual words.
     return [
-        _build(method, {k: v for k, v in parameters.items() if k in _parameters_of(method) or k not in taken})
+        _build(
+            method,
+            {k: v for k, v in parameters.items() if k in _parameters_of(method) or k not in taken},
+        )
         for method in classes
     ]
 

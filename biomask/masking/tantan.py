@@ -10,7 +10,6 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from biomask.errors import check_range
 from biomask.jit import CACHE_LINE, aligned, inlined, kernel, summing_kernel
@@ -19,7 +18,7 @@ from biomask.masking.pieces import PIECE_LETTERS, Piece, pieces_of
 from biomask.masking.tantan_scores import likelihood_ratios
 from biomask.molecule import Molecule
 from biomask.parallel import run_all
-from biomask.sequences import Bytes, Floats, Ints, SequenceLike, Sequences
+from biomask.sequences import Bytes, Flags, Floats, Ints, SequenceLike, Sequences
 
 _DEFAULT_PERIODS = {Molecule.NUCLEOTIDE: 100, Molecule.PROTEIN: 50}
 _LONGEST_PERIOD = 1000
@@ -74,14 +73,16 @@ class Tantan(Masker):
         memory = max(4000, 40 * (self.max_period or 0), round(200 / self.repeat_end))
         return min(memory, PIECE_LETTERS)
 
-    def _flags(self, sequences: Sequences, molecule: Molecule) -> NDArray[np.bool_]:
+    def _flags(self, sequences: Sequences, molecule: Molecule) -> Flags:
         return self._probabilities(sequences, molecule) >= self.threshold
 
     def _probabilities(self, sequences: Sequences, molecule: Molecule) -> Floats:
         codes, ratios = likelihood_ratios(molecule)
         periods = self.max_period or _DEFAULT_PERIODS[molecule]
         entering = _entering(periods, self.decay, self.repeat_start)
-        model = _Model(codes, ratios, entering, 1 - float(self.repeat_start), float(self.repeat_end))
+        model = _Model(
+            codes, ratios, entering, 1 - float(self.repeat_start), float(self.repeat_end)
+        )
         scratch = np.empty((2, len(ratios) + 1, _BLOCK + len(entering) + CACHE_LINE))
         probabilities, forward = np.empty((2, len(sequences.letters)))
         _forward_backward(*sequences, model, scratch, forward, probabilities)
@@ -204,6 +205,6 @@ def _lay_out(sequence: Bytes, first: int, model: _Model, profile: Floats) -> Non
         for column in range(missing):
             profile[code, column] = 0
     for index in range(len(earlier)):
-        letter, column = codes[earlier[index]], np.uint64(missing + index)
+        letter, at = codes[earlier[index]], np.uint64(missing + index)
         for code in range(len(profile)):
-            profile[code, column] = ratios[letter, code]
+            profile[code, at] = ratios[letter, code]

@@ -48,5 +48,7 @@ def _protein_ratios() -> tuple[Bytes, Floats]:
         for partner in partners:
             pairs[letter, partner] = pairs[partner, letter] = score
     scores = np.full((len(_PROTEIN_LETTERS) + 1,) * 2, -4.0)  # row 0 is for U and O
-    scores[1:, 1:] = [[pairs[row, column] for column in _PROTEIN_LETTERS] for row in _PROTEIN_LETTERS]
+    scores[1:, 1:] = [
+        [pairs[row, column] for column in _PROTEIN_LETTERS] for row in _PROTEIN_LETTERS
+    ]
     return code_table(("UO", *_PROTEIN_LETTERS[:-1])), np.exp(_PROTEIN_LAMBDA * scores)

@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from Bio.SeqFeature import Location, SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
-from numpy.typing import NDArray
 
 from biomask.exposure.chains import BURIED, labels_as_text
 from biomask.masking.intervals import runs_of
 from biomask.molecule import Molecule, lone_molecule
 from biomask.records.annotations import EXPOSURE, LOW_COMPLEXITY, P_BURIED, RSA, method_of
 from biomask.records.complexity import annotate_complexity, stored_intervals
-from biomask.sequences import as_array, check_record, letters_of
+from biomask.sequences import Flags, as_array, check_record, letters_of
 from biomask.version import __version__
 
 _MARKER = "ab initio prediction:biomask:"
@@ -108,7 +107,7 @@ def _kind_of(feature: SeqFeature) -> str | None:
     return first_value(feature, "note").partition(";")[0]
 
 
-def _covered(record: SeqRecord, key: str) -> NDArray[np.bool_] | None:
+def _covered(record: SeqRecord, key: str) -> Flags | None:
     """The letters inside our features for `key`, or `None` if that analysis was never run."""
     features = [feature for feature in record.features if _kind_of(feature) == KINDS[key]]
     if not features and (method_of(record, key) is None or key in record.letter_annotations):

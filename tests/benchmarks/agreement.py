@@ -11,7 +11,7 @@ import biomask
 from biomask import Dust, Seg, Tantan
 
 PROTEIN = [Seg(), Seg(10, 1.8, 2.1), Seg(45, 3.4, 3.75), Seg(8, 2.0, 2.5), Tantan()]
-NUCLEOTIDE = [Dust(), Dust(32, 12), Dust(128, 30), Tantan(), Tantan(0.02, 0.1, 30, 0.8, 0.3)]
+NUCLEOTIDE = [Dust(), Dust(32, 15), Dust(128, 30), Tantan(), Tantan(0.02, 0.1, 30, 0.8, 0.3)]
 
 
 def reference_masks(masker, sequences, molecule):
