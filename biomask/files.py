@@ -9,7 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, TypeAlias
+from typing import IO, Any, TypeAlias
 
 from xopen import xopen
 
@@ -97,11 +97,11 @@ def open_whole(path: PathLike | None) -> Iterator[IO[bytes]]:
     """
     if path is None or path == STANDARD_STREAM:
         sys.stdout.flush()
-        with open(sys.stdout.fileno(), "wb", _BUFFER_BYTES, closefd=False) as stream:
+        with _writer(sys.stdout.fileno(), "w", "standard output") as stream:
             yield stream
         return
     if is_stream(path):
-        with open(path, "ab", _BUFFER_BYTES) as stream:
+        with _writer(path, "a", path) as stream:
             yield stream
         return
     target = Path(os.path.realpath(path))  # write through a link instead of replacing it
@@ -109,18 +109,32 @@ def open_whole(path: PathLike | None) -> Iterator[IO[bytes]]:
     try:
         if target.exists():
             open(path, "ab").close()  # fail now on a folder or a write-protected file
-        with open(temporary, "xb", _BUFFER_BYTES) as stream:
+        with _writer(temporary, "x", path) as stream:
             if target.exists():
                 shutil.copymode(target, temporary)
             yield stream
         temporary.replace(target)
     except OSError as error:
-        if error.filename == os.fspath(temporary):
+        if error.filename in (temporary, os.fspath(temporary)):
             error.filename = os.fspath(path)
         raise
     finally:
         with suppress(OSError):
             temporary.unlink()
+
+
+def _writer(file: PathLike | int, mode: str, name: PathLike) -> io.BufferedWriter:
+    """A file whose write errors, such as a full disk, carry `name`."""
+
+    class NamedFile(io.FileIO):
+        def write(self, data: Any) -> int:
+            try:
+                return super().write(data)
+            except OSError as error:
+                error.filename = os.fspath(name)
+                raise
+
+    return io.BufferedWriter(NamedFile(file, mode, not isinstance(file, int)), _BUFFER_BYTES)
 
 
 def is_stream(path: PathLike) -> bool:

@@ -46,15 +46,15 @@ class _View:
         return np.asarray(self.edges + 0.5)  # so that letter n, counted from 1, is centred on n
 
     def binned(self, values_of: Callable[[bytes], Floats], context: int) -> Floats:
-        """Rows of each bin's mean and minimum, computed a stretch at a time to bound memory."""
+        """Each bin's mean, computed a stretch at a time to bound memory."""
 
         def of_bins(edges: Ints) -> Floats:
             start = max(0, edges[0] - context)
             values = values_of(self.letters[start : edges[-1] + context])
             values, firsts = values[edges[0] - start : edges[-1] - start], edges[:-1] - edges[0]
             known = np.add.reduceat(np.isfinite(values), firsts, dtype=np.int64)
-            means = np.add.reduceat(np.nan_to_num(values), firsts) / np.where(known, known, np.nan)
-            return np.array([means, np.fmin.reduceat(values, firsts)])
+            totals = np.add.reduceat(np.fmax(values, 0), firsts)
+            return totals / np.where(known, known, np.nan)
 
         step = max(1, _LETTERS_AT_ONCE // (self.edges[1] - self.edges[0]))
         groups = (self.edges[at : at + step + 1] for at in range(0, len(self.edges) - 1, step))
@@ -127,19 +127,14 @@ def _p_buried(record: SeqRecord, exposure: bool | ExposureModel) -> Floats:
 
 
 def _draw_entropy(view: _View, masker: Entropy, axes: Axes) -> None:
-    def centred(letters: bytes) -> Floats:
-        return centred_profile(letters, masker.window, view.molecule)
-
-    means, lowest = view.binned(centred, masker.window)
+    centred = partial(centred_profile, window=masker.window, molecule=view.molecule)
+    means = view.binned(centred, masker.window)
     mean, deviation, cutoff = masker.statistics(
         view.letters, molecule=view.molecule, threads=view.threads
     )
     centres = (view.x[1:] + view.x[:-1]) / 2
-    is_binned = view.edges[1] - view.edges[0] > 1
     axes.axhspan(mean - deviation, mean + deviation, color="0.9", label="±1 deviation")
-    if is_binned:
-        axes.fill_between(centres, lowest, means, color=_BLUE, alpha=0.2, lw=0, label="bin minimum")
-    axes.plot(centres, means, color=_BLUE, lw=1, label="bin mean" if is_binned else "entropy")
+    axes.plot(centres, means, color=_BLUE, lw=1, label="entropy")
     axes.axhline(mean, color=_GREY, lw=0.8, label=f"mean {mean:.2f}")
     axes.axhline(cutoff, color=_VERMILION, lw=1, ls="--", label=f"cutoff {cutoff:.2f}")
     axes.set(ylabel=f"Entropy\n(window {masker.window})", ylim=(-0.02, 1.02))
@@ -148,7 +143,7 @@ def _draw_entropy(view: _View, masker: Entropy, axes: Axes) -> None:
 
 def _draw_repeats(view: _View, masker: Tantan, axes: Axes) -> None:
     probabilities = partial(masker.probabilities, molecule=view.molecule, threads=1)
-    means, _ = view.binned(probabilities, masker.context)
+    means = view.binned(probabilities, masker.context)
     axes.stairs(means, view.x, fill=True, color=_METHOD_COLOURS[masker.name])
     axes.set(ylabel="P(repeat)", ylim=(0, 1.02))
 
@@ -190,7 +185,7 @@ def _label_figure(top: Axes, bottom: Axes, view: _View, title: str) -> None:
     top.set_title(title if len(title) <= 90 else title[:89] + "…", loc="left", parse_math=False)
     unit = "residue" if view.molecule is Molecule.PROTEIN else "base"
     width = view.edges[1] - view.edges[0]
-    bins = f"; bins of {width:,}, with a mask's height showing its share" if width > 1 else ""
+    bins = f"; means over bins of {width:,}" if width > 1 else ""
     bottom.set(xlabel=f"Position ({unit}s{bins})", xlim=(view.x[0], view.x[-1]))
     bottom.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     bottom.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))

@@ -79,8 +79,8 @@ def pydustmasker(sequences, dust):
 def tantan(sequences, masker, protein):
     options = ["-r", masker.repeat_start, "-e", masker.repeat_end, "-d", masker.decay]
     options += ["-s", masker.threshold, *(["-w", masker.max_period] if masker.max_period else [])]
-    records = _run_on(sequences, "tantan", *options, *(["-p"] if protein else []))
-    return [np.frombuffer("".join(lines).encode(), np.uint8) >= ord("a") for lines in records]
+    records = _run_on(sequences, "tantan", "-x", "#", *options, *(["-p"] if protein else []))
+    return [np.frombuffer("".join(lines).encode(), np.uint8) == ord("#") for lines in records]
 
 
 def hmmlearn(model, **options):

@@ -1,12 +1,13 @@
 """The `biomask` command. Each subcommand imports what it needs only when it runs."""
 
+import functools
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -25,6 +26,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+
+
+def _ending_quietly_on_a_closed_pipe(command: Callable[..., None]) -> Callable[..., None]:
+    """A reader such as `head` has what it wants, so this is no failure; typer would make it one."""
+
+    @functools.wraps(command)
+    def run(**options: Any) -> None:
+        try:
+            command(**options)
+        except BrokenPipeError:
+            if any(options.get(name) for name in ("bed", "mate_output", "dropped")):
+                raise BiomaskError("a pipe closed early, so no other output was written") from None
+
+    return run
+
+
 for command in (
     fasta.fasta,
     regions.regions,
@@ -36,7 +53,7 @@ for command in (
     evaluate.evaluate,
     plot.plot,
 ):
-    app.command()(command)
+    app.command()(_ending_quietly_on_a_closed_pipe(command))
 
 
 def _show_version(asked: bool) -> None:
@@ -74,7 +91,7 @@ def _errors_as_exit_status() -> Iterator[None]:
     except BiomaskError as error:
         _fail(str(error), BAD_DATA)
     except OSError as error:
-        _fail(f"{error.filename or 'cannot write'}: {error.strerror or error}", BAD_DATA)
+        _fail(f"{error.filename or 'input or output'}: {error.strerror or error}", BAD_DATA)
     except MemoryError:
         _fail("out of memory", BAD_DATA)
 

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import os
 import zlib
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -20,6 +21,9 @@ from biomask.exposure.metrics import mcc, score
 from biomask.sequences import as_array, code_table
 
 log = logging.getLogger(__name__)
+
+# PyTorch compiles CPU code for each batch shape, and by default keeps too few for one epoch.
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32768")
 
 _BATCH_RESIDUES = 3000
 _VALIDATION_SHARE = 0.08

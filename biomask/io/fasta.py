@@ -3,7 +3,7 @@
 import re
 import string
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import IO
 
@@ -61,17 +61,18 @@ def _first_header(lines: Iterator[str]) -> list[str]:
     return []
 
 
-def _blocks_of_lines(text: IO[str]) -> Iterator[list[str]]:
+def _blocks_of_lines(text: IO[str]) -> Iterator[Iterable[str]]:
     """Non-empty lines other than comments. Inside a long sequence a whole block is one line."""
     while block := text.read(_BLOCK_CHARACTERS) + text.readline():
         if "\ufeff" in block:  # from files that were joined, or a handle that left it in
             block = block.replace("\ufeff", "")
-        if any(mark in block for mark in COMMENT_MARKS):
-            yield [x for x in block.split("\n") if x and not x.lstrip().startswith(COMMENT_MARKS)]
-        elif ">" in block:
-            yield list(filter(None, block.split("\n")))
-        else:
+        if not any(mark in block for mark in (">", *COMMENT_MARKS)):
             yield [block.replace("\n", "") or " "]
+        else:
+            lines = filter(None, map(str.lstrip, block.split("\n")))
+            if any(mark in block for mark in COMMENT_MARKS):
+                lines = filter(lambda line: line[0] not in COMMENT_MARKS, lines)
+            yield lines
 
 
 def _cleaned(sequence: bytes, title: str) -> bytes:

@@ -114,33 +114,46 @@ class _PlainFastq(io.RawIOBase):
     """A FASTQ file as dnaio wants it: ASCII, Unix line ends, and nothing around the reads."""
 
     def __init__(self, stream: io.BufferedReader) -> None:
-        self._blocks = self._plain_blocks(stream)
+        self._blocks = _plain_blocks(as_text(stream))
         self._unread = memoryview(b"")
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        self._unread = self._unread or memoryview(next(filter(None, self._blocks), b""))
+        self._unread = self._unread or memoryview(next(self._blocks, b""))
         size = min(len(buffer), len(self._unread))
         buffer[:size], self._unread = self._unread[:size], self._unread[size:]
         return size
 
-    @staticmethod
-    def _plain_blocks(stream: io.BufferedReader) -> Iterator[bytes]:
-        text = as_text(stream)
-        block = next((x for x in text if x.strip() and not x.startswith(COMMENT_MARKS)), "")
-        while block:
-            following = text.read(_BLOCK_CHARACTERS)
-            if len(following) < _BLOCK_CHARACTERS:  # the end of the file
-                block, following = (block + following).rstrip() + "\n", ""
-                if re.search(r"\n\n\+.*\n$", block[-1000:]):  # the last read is empty
-                    block += "\n"
-            data = encode(block)
-            if not block.isascii() or _ESCAPE in data:
-                data = _NEEDS_ESCAPE.sub(lambda match: _ESCAPE + match[0].hex().encode(), data)
-            yield data
-            block = following
+
+def _plain_blocks(text: IO[str]) -> Iterator[bytes]:
+    """Blocks of whole reads."""
+    while block := text.read(_BLOCK_CHARACTERS):
+        data = encode(block)
+        line_ends = as_array(data) == ord("\n")
+        if block[0] == "@" and not (line_ends[1:] & line_ends[:-1]).any():
+            started = np.count_nonzero(line_ends[:-1]) + 1
+            rest = islice(text, -started % 4 + (block[-1] != "\n"))
+            parts = [data, encode("".join(rest))]
+        else:
+            parts = [encode(_without_blank_lines(block + text.readline(), text))]
+        for part in filter(None, parts):
+            needs_escapes = not part.isascii() or _ESCAPE in part
+            yield _NEEDS_ESCAPE.sub(_escaped, part) if needs_escapes else part
+
+
+def _without_blank_lines(block: str, following: IO[str]) -> str:
+    """Drop blank and comment lines between reads. Inside one, a blank line is an empty read's."""
+    lines, kept = io.StringIO(block), []
+    for header in lines:
+        if header.strip() and not header.startswith(COMMENT_MARKS):
+            kept += [header, *islice(chain(lines, following), 3)]
+    return "".join(kept)
+
+
+def _escaped(match: re.Match[bytes]) -> bytes:
+    return _ESCAPE + match[0].hex().encode()
 
 
 def _unescaped(data: bytes) -> bytes:

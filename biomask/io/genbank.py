@@ -81,6 +81,8 @@ def _as_genbank(original: SeqRecord) -> SeqRecord:
         molecule: Molecule = lone_molecule(record, as_array(letters), None)
         record.annotations.pop("molecule_type", None)
         note_molecule(record, molecule)
+        if molecule is Molecule.PROTEIN:  # without it, Biopython warns of a long LOCUS line
+            record.annotations.setdefault("topology", "linear")
     return record
 
 

@@ -11,7 +11,7 @@ PAIRED, TSV = "exposure", "exposure-tsv"
 COMMENT_MARKS = (";", "#")
 
 _SWISS_PROT_ID = re.compile(r"ID   \S+ +(Reviewed|Unreviewed|STANDARD|PRELIMINARY);")
-_LABELS = re.compile(r"[*-]+")
+_LABELS = re.compile(r"[*-][ *-]*")
 _BARE_SEQUENCE = re.compile(r"[A-Za-z*.\d\s-]+")
 
 
