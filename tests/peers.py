@@ -48,12 +48,12 @@ def _run_on(sequences, name, *arguments):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "input.fasta")
         path.write_text("".join(f">s{n}\n{sequence}\n" for n, sequence in enumerate(sequences)))
-        output = run(name, *arguments, path)
-    return [record.splitlines()[1:] for record in output.split(">")[1:]]
+        return run(name, *arguments, path)
 
 
 def _ncbi_flags(sequences, name, *arguments):
-    records = _run_on(sequences, name, *arguments, "-outfmt", "interval", "-in")
+    output = _run_on(sequences, name, *arguments, "-outfmt", "interval", "-in")
+    records = [record.splitlines()[1:] for record in output.split(">")[1:]]
     return [
         flags(len(sequence), ((int(x.split()[0]), int(x.split()[2]) + 1) for x in lines))
         for sequence, lines in zip(sequences, records, strict=True)
@@ -79,8 +79,11 @@ def pydustmasker(sequences, dust):
 def tantan(sequences, masker, protein):
     options = ["-r", masker.repeat_start, "-e", masker.repeat_end, "-d", masker.decay]
     options += ["-s", masker.threshold, *(["-w", masker.max_period] if masker.max_period else [])]
-    records = _run_on(sequences, "tantan", "-x", "#", *options, *(["-p"] if protein else []))
-    return [np.frombuffer("".join(lines).encode(), np.uint8) == ord("#") for lines in records]
+    masks = [np.zeros(len(sequence), bool) for sequence in sequences]
+    bed = _run_on(sequences, "tantan", "-f3", *options, *(["-p"] if protein else []))
+    for name, start, end in map(str.split, bed.splitlines()):
+        masks[int(name[1:])][int(start) : int(end)] = True
+    return masks
 
 
 def hmmlearn(model, **options):

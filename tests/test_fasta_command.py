@@ -131,7 +131,8 @@ def test_swiss_prot_and_fastq_input(cli):
     entry = (
         "ID   POLYA_TEST              Reviewed;          20 AA.\nAC   P00001;\n"
         "DE   RecName: Full=Poly-alanine;\nOS   Synthetic.\n"
-        "SQ   SEQUENCE   20 AA;  1440 MW;  0000000000000000 CRC64;\n     AAAAAAAAAA AAAAAAAAAA\n//\n"
+        "SQ   SEQUENCE   20 AA;  1440 MW;  0000000000000000 CRC64;\n"
+        "     AAAAAAAAAA AAAAAAAAAA\n//\n"
     )
     assert sequences_in(cli("fasta", text=entry).out) == ["X" * 20]
     assert cli("regions", text=fastq(["ACGT", "A" * 9])).out == "r1\t0\t9\n"

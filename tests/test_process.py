@@ -20,7 +20,8 @@ def run(*arguments, **options):
 def test_import_and_help_load_nothing_heavy():
     script = (
         "import sys, atexit, biomask.cli\n"
-        "atexit.register(lambda: print({'numba', 'numpy', 'onnxruntime', 'Bio'} & set(sys.modules)))\n"
+        "heavy = {'numba', 'numpy', 'onnxruntime', 'Bio'}\n"
+        "atexit.register(lambda: print(heavy & set(sys.modules)))\n"
         "biomask.cli.main(['fasta', '--help'])"
     )
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout

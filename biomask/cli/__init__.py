@@ -1,6 +1,8 @@
 """The `biomask` command. Each subcommand imports what it needs only when it runs."""
 
+import atexit
 import functools
+import gc
 import os
 import signal
 import sys
@@ -77,6 +79,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Exiting by exception lets unfinished output files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin
+    # Looking for cycles among numba's objects would take a fifth of a short run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     with warnings.catch_warnings(), _errors_as_exit_status():
         warnings.showwarning = show_warning
         app(arguments, prog_name="biomask")

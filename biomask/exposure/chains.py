@@ -8,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from biomask.errors import BiomaskError
 from biomask.sequences import AMINO_ACID_CODES, AMINO_ACIDS, Bytes, Flags
 
 BURIED, EXPOSED = "*", "-"
@@ -39,14 +40,16 @@ class Chain:
 
 
 def threshold_of(chains: Sequence[Chain]) -> float:
-    """The RSA below which these chains are labelled buried; the default if that fits them."""
+    """The RSA below which these chains are labelled buried: the default, or the roundest."""
     rsa = np.concatenate([chain.rsa for chain in chains])
     buried = np.concatenate([chain.buried for chain in chains])
     highest_buried = np.nanmax(rsa[buried == 1], initial=0)
     lowest_exposed = np.nanmin(rsa[buried == 0], initial=1)
-    if highest_buried - _RSA_ROUNDING <= DEFAULT_THRESHOLD <= lowest_exposed + _RSA_ROUNDING:
-        return DEFAULT_THRESHOLD
-    return round(float(highest_buried + lowest_exposed) / 2, 2)
+    middle = float(highest_buried + lowest_exposed) / 2
+    for threshold in (DEFAULT_THRESHOLD, *(round(middle, digits) for digits in range(1, 5))):
+        if highest_buried - _RSA_ROUNDING <= threshold <= lowest_exposed + _RSA_ROUNDING:
+            return threshold
+    raise BiomaskError("the labels do not follow from RSA at any one threshold; give a threshold")
 
 
 def summarise(chains: Sequence[Chain]) -> dict[str, Any]:
