@@ -134,7 +134,7 @@ def test_swiss_prot_and_fastq_input(cli):
         "SQ   SEQUENCE   20 AA;  1440 MW;  0000000000000000 CRC64;\n"
         "     AAAAAAAAAA AAAAAAAAAA\n//\n"
     )
-    assert sequences_in(cli("fasta", text=entry).out) == ["X" * 20]
+    assert sequences_in(cli("fasta", text=f"\n{entry} \n").out) == ["X" * 20]
     assert cli("regions", text=fastq(["ACGT", "A" * 9])).out == "r1\t0\t9\n"
 
 
@@ -180,6 +180,11 @@ def test_bad_input_gets_one_line_and_harms_nothing(cli, text, words):
     assert cli("fasta", "-o", "out", "--bed", "bed", text=text).refused("in.txt", *words)
     assert sorted(path.name for path in Path().iterdir()) == ["in.txt", "out"]
     assert Path("out").read_text() == "precious"
+
+
+def test_an_empty_file_is_no_error_but_gets_a_warning(cli):
+    outcome = cli("fasta", text="")
+    assert (outcome.out, "in.txt is empty" in outcome.err) == ("", True)
 
 
 def test_bad_paths(cli):

@@ -96,6 +96,7 @@ def test_bad_mates_leave_no_output(cli, mate, words):
         READS.replace("\n", "\r"),
         READS.rstrip(),
         "\n# run 1\n" + READS + "\n\n",
+        READS + "  \n",
         READS.replace("\n@", "\n\n@"),
         READS.replace(GOOD[:20], GOOD[:20].lower())
         .replace("CA", "ca")

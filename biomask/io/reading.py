@@ -14,7 +14,7 @@ from biomask.errors import BiomaskError, BiomaskWarning
 from biomask.files import PathLike, as_text, display_name, naming_errors, open_input
 from biomask.io.fasta import fasta_entries
 from biomask.io.paired import PairedIterator
-from biomask.io.recognition import PAIRED, TSV, first_lines, recognise
+from biomask.io.recognition import COMMENT_MARKS, PAIRED, TSV, first_lines, recognise
 from biomask.io.tsv import TsvIterator
 from biomask.molecule import Molecule, named_molecule
 
@@ -33,6 +33,8 @@ def read_batches(
     """Batches from each file in turn, which messages call by `names` if those are given."""
     for path, name in zip(paths, names or map(display_name, paths), strict=True):
         with naming_errors(name), open_input(path) as stream:
+            if not stream.peek():
+                warnings.warn(f"{name} is empty", BiomaskWarning, stacklevel=1)
             format = recognise(stream)
             entries = _bare_entries(stream, format)
             if entries is None:
@@ -76,7 +78,18 @@ def records_in_text(text: IO[str], format: str) -> Iterator[SeqRecord]:
         return PairedIterator(text)
     if format == TSV:
         return TsvIterator(text)
-    return _whole_records(SeqIO.parse(text, format))
+    return _whole_records(SeqIO.parse(_WithoutBlanks(text) if format == "swiss" else text, format))
+
+
+class _WithoutBlanks(io.StringIO):
+    """Biopython's Swiss-Prot parser, unlike its others, stops at a blank or comment line."""
+
+    def __init__(self, text: IO[str]) -> None:
+        self._lines = (x for x in text if x.strip() and not x.startswith(COMMENT_MARKS))
+        super().__init__()
+
+    def __next__(self) -> str:  # type: ignore[override]
+        return next(self._lines)
 
 
 def _bare_entries(stream: io.BufferedReader, format: str) -> Iterator[Entry] | None:
