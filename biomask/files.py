@@ -22,7 +22,7 @@ STANDARD_STREAM = "-"
 UNDECODABLE = "surrogateescape"
 _BUFFER_BYTES = 1 << 18
 _PEEK_BYTES = 1 << 17
-_COMPRESSIONS = {".gz": "gz", ".bgz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
+_COMPRESSIONS = {".gz": "gz", ".bz2": "bz2", ".xz": "xz", ".zst": "zst"}
 
 
 def display_name(path: PathLike) -> str:

@@ -23,6 +23,7 @@ _FOUR_BASES = 0b1111
 _ENOUGH_LETTERS = 30
 _LETTERS_PER_LOOK = 128
 _AGREEMENT = 0.9
+_LOWER_CASE_M = ord("m")  # an ambiguity code, but far more often a protein's first residue
 
 _NAMES = {
     "dna": Molecule.NUCLEOTIDE,
@@ -112,4 +113,6 @@ def _weigh(letters: Bytes) -> int:
             return CLEAR_NUCLEOTIDE
     if seen & _FOUR_BASES == _FOUR_BASES and not protein_only and bases >= 0.6 * telling:
         return LIKELY_NUCLEOTIDE
-    return LIKELY_NUCLEOTIDE if bases == telling and not seen >> _X & 1 else LIKELY_PROTEIN
+    if protein_only or seen >> _X & 1 or (telling and letters[0] | 32 == _LOWER_CASE_M):
+        return LIKELY_PROTEIN
+    return LIKELY_NUCLEOTIDE if bases >= 0.9 * telling else LIKELY_PROTEIN

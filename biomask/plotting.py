@@ -11,17 +11,17 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from biomask.batches import title_of
-from biomask.errors import BiomaskError, ParameterError, check_range
+from biomask.errors import BiomaskError, check_range
 from biomask.exposure.model import ExposureModel
 from biomask.files import encode
 from biomask.masking.entropy import Entropy, centred_profile
 from biomask.masking.masker import Masker
-from biomask.masking.selection import DEFAULTS
+from biomask.masking.selection import DEFAULTS, masker_for, maskers_from
 from biomask.masking.tantan import Tantan
 from biomask.molecule import Molecule, lone_molecule
 from biomask.parallel import run_all
 from biomask.records.annotations import P_BURIED
-from biomask.records.burial import model_from, predict
+from biomask.records.burial import model_from, model_if_wanted, predict
 from biomask.sequences import Floats, Ints, Sequences, as_array, check_record, describe, letters_of
 
 # Okabe and Ito's palette, which stays distinct under the common kinds of colour blindness.
@@ -66,7 +66,7 @@ def plot(
     maskers: Masker | Sequence[Masker] | None = None,
     *,
     windows: Sequence[int] | None = None,
-    exposure: bool | ExposureModel = True,
+    exposure: bool | ExposureModel | None = True,
     start: int = 0,
     end: int | None = None,
     molecule: str | None = None,
@@ -82,13 +82,14 @@ def plot(
     kind = lone_molecule(record, as_array(letters), molecule)
     if maskers is None:
         maskers = [DEFAULTS[kind], Entropy()]
-    maskers = [maskers] if isinstance(maskers, Masker) else list(maskers)
-    for masker in maskers:
-        masker.check_fits(kind, describe(record))
+    maskers = [
+        masker_for(maskers_from(masker), kind, describe(record))
+        for masker in ([maskers] if isinstance(maskers, (Masker, str)) else maskers)
+    ]
     entropy = next((masker for masker in maskers if isinstance(masker, Entropy)), Entropy())
-    profiles = [replace(entropy, window=window) for window in windows or [entropy.window]]
-    if len(profiles) > _MOST_WINDOWS:
-        raise ParameterError(f"at most {_MOST_WINDOWS} windows fit in a figure")
+    lengths = np.ravel(entropy.window if windows is None else windows).tolist()
+    profiles = [replace(entropy, window=length) for length in lengths]
+    check_range("the number of windows", len(profiles), 1, _MOST_WINDOWS)
     view = _View(letters, kind, _bin_edges(record, start, end), threads)
 
     panels: list[tuple[float, Callable[[Axes], None]]] = [
@@ -97,7 +98,7 @@ def plot(
     ]
     if maskers:
         panels.append((0.15 + 0.35 * len(maskers), partial(_draw_masks, view, maskers)))
-    if kind is Molecule.PROTEIN and exposure is not False:
+    if kind is Molecule.PROTEIN and exposure:
         panels.append((1.3, partial(_draw_burial, view, _p_buried(record, exposure))))
 
     heights = [height for height, _ in panels]
@@ -121,7 +122,7 @@ def _bin_edges(record: SeqRecord, start: int, end: int | None) -> Ints:
 def _p_buried(record: SeqRecord, exposure: bool | ExposureModel) -> Floats:
     if exposure is True and P_BURIED in record.letter_annotations:
         return np.array(record.letter_annotations[P_BURIED], np.float64)
-    model = model_from(exposure if isinstance(exposure, ExposureModel) else None)
+    model = model_from(model_if_wanted(exposure))
     letters = as_array(letters_of(record))
     return predict(model, letters, None, describe(record)).p_buried.astype(np.float64)
 

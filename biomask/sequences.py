@@ -77,6 +77,11 @@ def letters_of(sequence: SequenceLike) -> bytes:
     raise TypeError(f"expected a SeqRecord, Seq, str or bytes, not {type(sequence).__name__}")
 
 
+def has_letters(record: SeqRecord) -> bool:
+    """CONTIG and WGS master records have only a length."""
+    return record.seq is not None and record.seq.defined
+
+
 def check_record(record: object) -> SeqRecord:
     if not isinstance(record, SeqRecord):
         raise TypeError(f"expected a SeqRecord to annotate, not {type(record).__name__}")
@@ -85,7 +90,9 @@ def check_record(record: object) -> SeqRecord:
 
 def describe(sequence: SequenceLike) -> str:
     """How messages refer to a sequence."""
-    return f"record {sequence.id}" if isinstance(sequence, SeqRecord) else "the sequence"
+    if not isinstance(sequence, SeqRecord):
+        return "the sequence"
+    return f"record {sequence.name if sequence.id == '.' else sequence.id}"
 
 
 def code_table(alphabet: Sequence[str]) -> Bytes:

@@ -169,8 +169,9 @@ def test_gff3_escapes_ids(cli):
         (CLEAN.encode("utf-16"), ["UTF-16"]),
         ("ACGTACGT\nACGT\n", ["before any header"]),
         ("ACGTACGT ACGT\n" + CLEAN, ["before any header"]),
-        (b"\x89PNG\r\n\x1a\n\0\0", ["not FASTA"]),
+        (b"PK\3\4\x14\0\0\0", ["not FASTA"]),
         (">a\nACGT\n>b\nAC?GT\n", ["record b", "'?'"]),
+        (">r1\n40 40 38\n", ["record r1", "numbers"]),
         (">a\nACGT>b\nACGT\n", ["record a", "own line"]),
         (gzip.compress(DATA, mtime=0)[:-8] + bytes(8), ["cannot be read"]),
     ],
@@ -187,11 +188,19 @@ def test_an_empty_file_is_no_error_but_gets_a_warning(cli):
     assert (outcome.out, "in.txt is empty" in outcome.err) == ("", True)
 
 
+def test_lookalikes_of_fasta(cli):
+    aligned = ">a\nMKLEEFAPQ\n---------\n>b\nMKLEEFAPW\n---------\n"
+    assert cli("fasta", "--width", 9, text=aligned).out == aligned
+    assert sequences_in(cli("fasta", text=">a\nMKLE\n-*--\n").out) == ["MKLE"]
+    assert sequences_in(cli("fasta", text=">P1;X\nA TITLE\nMKLE*\n").out) == ["MKLE"]
+
+
 def test_bad_paths(cli):
     assert cli("fasta", "none.fa").refused("none.fa", "No such file")
     assert cli("fasta", ".").refused("directory")
     assert cli("fasta", PRION, "-o", "no/such").refused("no/such")
     assert cli("fasta", "--bed", "in.txt", text=CLEAN).refused("in use", status=2)
+    assert cli("fasta", "-o", "in.txt", text=fastq(["AC"])).refused("in use", status=2)
     assert cli("regions", "-o", "in.txt", text=CLEAN).refused("in use", status=2)
 
 

@@ -46,6 +46,19 @@ def test_annotations_survive_a_round_trip(prion, masker):
     assert restored.features[0].qualifiers == prion.features[0].qualifiers
 
 
+def test_nothing_is_restored_without_features_or_over_an_annotation(prion):
+    written = genbank_text(biomask.annotate_complexity(prion))
+    assert biomask.restore_annotations(read_back(written)).letter_annotations == {}
+    part = biomask.restore_annotations(biomask.add_features(prion)[60:140])
+    assert sum(part.letter_annotations["low_complexity"]) == 57
+
+
+def test_joined_files_lose_no_record(cli):
+    text = genbank_text(gene_record())
+    assert cli("fasta", text=f"{text}\ufeff{text}").out.count(">") == 2
+    assert cli("fasta", text=text + PRION.read_text()).refused("another format")
+
+
 def test_protein_features(cli):
     entry = read_back(cli("genbank", "--exposure", "--model", "hmm", PRION).out)
     assert (entry.id, entry.description[:19]) == ("sp|P04156|PRIO_HUMAN", "Major prion protein")

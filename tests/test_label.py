@@ -103,5 +103,8 @@ def test_folder_with_mmcif_and_a_bad_file(cli):
     assert (outcome.out, "c.pdb" in outcome.err) == (pair * 2, True)
 
 
-def test_a_c_alpha_trace_is_refused(cli):
-    assert cli("label", text="\n".join(x for x in ATOMS if x[12:16] == " CA ")).refused("C-alpha")
+def test_incomplete_structures_are_refused(cli):
+    for atoms in (["CA"], ["N", "CA", "C", "O"]):
+        text = "\n".join(x for x in ATOMS if x[12:16].strip() in atoms)
+        assert cli("label", text=text).refused("side chains")
+    assert cli("label", text="\n".join(ATOMS)[:-20]).refused("cut off")

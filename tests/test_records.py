@@ -86,6 +86,7 @@ def test_entropy_annotation_is_centred():
         ("ACGUNNACGU", "RNA"),
         ("ACGTRYACGTN", "DNA"),
         ("N" * 5000 + GENE, "DNA"),
+        ("T" * 30 + "VN", "DNA"),
         ("MKL", "protein"),
         ("MAAAAAAAAAAAAAAA", "protein"),
         ("RS" * 40, "protein"),
@@ -107,6 +108,19 @@ def test_unclear_records_follow_their_input(small_pieces):
 def test_declared_type_outranks_the_letters():
     masked = biomask.hard_mask(record("A" * 20, molecule_type="protein"))
     assert masked.seq == "X" * 20
+
+
+def test_an_explicit_molecule_replaces_an_earlier_guess():
+    repeat = biomask.annotate_complexity(record("GA" * 20))
+    assert (
+        biomask.hard_mask(biomask.annotate_complexity(repeat, molecule="protein")).seq == "X" * 40
+    )
+
+
+def test_exposure_none_is_off(prion):
+    assert list(next(biomask.annotate(prion, exposure=None)).letter_annotations) == [
+        "low_complexity"
+    ]
 
 
 def test_annotate_is_lazy():

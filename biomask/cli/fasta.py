@@ -43,6 +43,7 @@ def fasta(
     paths = options.input_paths(inputs)
     options.check_apart([output or "-", bed])
     options.check_apart([bed], paths)
+    options.check_replaces_its_like(output, paths, "fasta")
     read = partial(read_batches, molecule=molecule)
     with reporting(quiet, output) as report, ExitStack() as files:
         fasta_file = files.enter_context(open_output(output))

@@ -8,7 +8,7 @@ from typer import Option
 
 from biomask.cli import options
 from biomask.cli.reporting import reporting
-from biomask.errors import ParameterError, prefixing_errors
+from biomask.errors import BiomaskWarning, ParameterError, prefixing_errors
 
 
 @options.with_method_parameters
@@ -50,6 +50,7 @@ def genbank(
         raise ParameterError("--model, --backbone and --decode need --exposure")
     both = maskers_for_both(method, parameters) if cds else None
     maskers, paths = both or maskers_named(method, parameters), options.input_paths(inputs)
+    options.check_replaces_its_like(output, paths, "genbank")
     predictor = load_model(model, backbone=backbone) if exposure else None
     options.limit_pytorch_threads(threads)
     read = partial(read_batches, molecule=molecule, with_records=True, keep_letterless=True)
@@ -63,7 +64,9 @@ def genbank(
             is_nucleotide = batch.molecule is Molecule.NUCLEOTIDE
             if exposure and is_nucleotide and not cds and len(batch.sequences.letters):
                 warnings.warn(
-                    "--exposure reaches a nucleotide's proteins only with --cds", stacklevel=1
+                    "--exposure reaches a nucleotide's proteins only with --cds",
+                    BiomaskWarning,
+                    stacklevel=1,
                 )
             for record in batch.records:
                 mask = record.letter_annotations.get(LOW_COMPLEXITY)
@@ -74,7 +77,7 @@ def genbank(
                             add_cds_features(
                                 record,
                                 both[Molecule.PROTEIN],
-                                exposure=predictor or False,
+                                exposure=predictor,
                                 decode=decode,
                                 threads=threads,
                             )

@@ -119,6 +119,15 @@ def check_apart(outputs: Iterable[str | None], inputs: Iterable[str] = ()) -> No
         taken.add(place)
 
 
+def check_replaces_its_like(output: str | None, inputs: Iterable[str], format: str) -> None:
+    """Let the output replace an input only if that is in `format` too, and so loses nothing."""
+    from biomask.files import is_stream
+    from biomask.io.reading import format_of
+
+    same = [x for x in inputs if output and os.path.realpath(x) == os.path.realpath(output)]
+    check_apart([output], [x for x in same if not is_stream(x) and format_of(x) != format])
+
+
 def check_not_terminal(output: str | None) -> None:
     if output in (None, "-") and sys.stdout.isatty():
         raise ParameterError("the result is not text; give a file for it with -o")

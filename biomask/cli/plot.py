@@ -52,6 +52,8 @@ def plot(
     options.check_not_terminal(output)
     paths = options.input_paths(inputs)
     options.check_apart([output], paths)
+    if parameters.get("cutoff") == "pooled":
+        raise ParameterError("a figure shows one record; give --cutoff record or a number")
     start, end = _positions(stretch) if stretch else (0, None)
     lengths = _window_lengths(windows) if windows else None
     predictor = (

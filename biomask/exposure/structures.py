@@ -24,6 +24,9 @@ def read_residues(path: PathLike) -> list[Residue]:
     """Read PDB or mmCIF, keeping the first of each set of alternate locations."""
     with open_input(path) as stream:
         text = as_text(stream).read().encode("ascii", "replace").decode()
+    *_, before, last = ["", *text[-500:].split("\n")]
+    if last.startswith(("ATOM", "HETATM")) and len(last) < len(before.rstrip()) - 2:
+        raise BiomaskError("it is cut off in the middle of an atom's line")
     if _MMCIF_START.match(text):
         structure = gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])
     else:

@@ -63,8 +63,8 @@ def measure_chains(residues: Sequence[Residue], threshold: float, *, alone: bool
     protein = [residue for chain in chains.values() for residue in chain]
     if not protein:
         raise BiomaskError("it holds no protein chain")
-    if sum(len(residue.atoms) == 1 for residue in protein) > len(protein) / 2:
-        raise BiomaskError("it is a C-alpha trace; burial needs the side chains")
+    if sum("CB" in x.atoms or x.name == "GLY" for x in protein) < len(protein) / 2:
+        raise BiomaskError("it is a C-alpha trace or a bare backbone; burial needs the side chains")
 
     if alone:
         areas = [_areas(chain) for chain in chains.values()]

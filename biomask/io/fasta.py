@@ -77,6 +77,8 @@ def _blocks_of_lines(text: IO[str]) -> Iterator[Iterable[str]]:
 
 def _cleaned(sequence: bytes, title: str) -> bytes:
     letters = sequence.translate(None, _LAYOUT).replace("\N{NO-BREAK SPACE}".encode(), b"")
+    if len(sequence) - len(sequence.translate(None, string.digits.encode())) > len(letters) + 2:
+        raise BiomaskError(f"record {id_of(title)} holds numbers, not sequence letters")
     if strays := letters.translate(None, _LETTERS.encode()):
         stray = strays.decode(errors="replace")[0]
         hint = "; a header must start its own line" if stray == ">" else ""

@@ -134,7 +134,7 @@ def _plain_blocks(text: IO[str]) -> Iterator[bytes]:
         line_ends = as_array(data) == ord("\n")
         is_last = len(block) < _BLOCK_CHARACTERS  # where stray lines are most at home
         if block[0] == "@" and not is_last and not (line_ends[1:] & line_ends[:-1]).any():
-            started = np.count_nonzero(line_ends[:-1]) + 1
+            started = int(np.count_nonzero(line_ends[:-1])) + 1
             rest = islice(text, -started % 4 + (block[-1] != "\n"))
             parts = [data, encode("".join(rest))]
         else:

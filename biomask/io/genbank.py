@@ -3,6 +3,7 @@
 import copy
 import functools
 import re
+import threading
 import warnings
 from typing import Any
 
@@ -16,9 +17,9 @@ from biomask.batches import id_of
 from biomask.errors import BiomaskError
 from biomask.molecule import Molecule, declared_evidence, lone_molecule
 from biomask.records.annotations import note_molecule
-from biomask.sequences import as_array, describe, letters_of
+from biomask.sequences import as_array, describe, has_letters, letters_of
 
-_LONGEST_KEY = 15
+_LONGEST_KEY, _USUAL_NAME_LENGTH = 15, 16
 _LINE_LETTERS, _WORD_LETTERS = 60, 10
 _INDENT = " " * 21
 # Up to 59 characters, or else as few as possible, before a lone space that follows no quote.
@@ -27,23 +28,36 @@ _TRANSLATION_LINE = re.compile(".{1,59}")
 _LINES_AT_ONCE = 10_000
 # Biopython would take these digits for a version number, and drop their leading zero.
 _NOT_A_VERSION = re.compile(r"\.0\d+$")
+_changing_filters = threading.Lock()
 
 
 class GenBankWriter(InsdcIO.GenBankWriter):
     def write_record(self, record: SeqRecord) -> None:
-        with warnings.catch_warnings():
-            # A long id shifts its lines but reads back whole.
-            for harmless in ("Increasing length of locus", "Annotation .* too long"):
-                warnings.filterwarnings("ignore", harmless, BiopythonWarning)
-            try:
-                super().write_record(_as_genbank(record))
-            except (ValueError, AssertionError, TypeError, AttributeError) as error:
-                raise BiomaskError(f"{describe(record)} cannot be written: {error}") from error
+        try:
+            super().write_record(_as_genbank(record))
+        except (ValueError, AssertionError, TypeError, AttributeError) as error:
+            raise BiomaskError(f"{describe(record)} cannot be written: {error}") from error
+
+    # A long id shifts its lines but reads back whole, so these two spare Biopython's warnings.
+
+    def _write_the_first_line(self, record: SeqRecord) -> None:
+        if len(record.name) <= _USUAL_NAME_LENGTH:
+            super()._write_the_first_line(record)
+            return
+        with _changing_filters, warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Increasing length of locus", BiopythonWarning)
+            super()._write_the_first_line(record)
+
+    def _write_single_line(self, tag: str, text: str) -> None:
+        self.handle.write(f"{tag:{self.HEADER_WIDTH}}{self.clean(text)}\n")
 
     def _write_feature(self, feature: SeqFeature, record_length: int) -> None:
         try:
             if feature.location is None:
-                raise ValueError("Biopython could not read its location")
+                raise ValueError(
+                    "Biopython could not read its location; if it spans the origin, "
+                    "mark the record circular"
+                )
             if len(feature.type) > _LONGEST_KEY:
                 raise ValueError(f"GenBank allows keys of up to {_LONGEST_KEY} characters")
             super()._write_feature(feature, record_length)
@@ -57,7 +71,7 @@ class GenBankWriter(InsdcIO.GenBankWriter):
 
     def _write_sequence(self, record: SeqRecord) -> None:
         """The same text as Biopython's, which writes ten letters at a time."""
-        if record.seq is None or not record.seq.defined:
+        if not has_letters(record):
             super()._write_sequence(record)
             return
         letters, step = letters_of(record), _LINE_LETTERS * _LINES_AT_ONCE
@@ -77,7 +91,7 @@ def _as_genbank(original: SeqRecord) -> SeqRecord:
     if _NOT_A_VERSION.search(record.id):
         record.annotations.setdefault("accession", record.id)
     if declared_evidence(record) >= 0:  # anything but a known nucleotide type
-        letters = letters_of(record) if record.seq is not None and record.seq.defined else b""
+        letters = letters_of(record) if has_letters(record) else b""
         molecule: Molecule = lone_molecule(record, as_array(letters), None)
         record.annotations.pop("molecule_type", None)
         note_molecule(record, molecule)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
-from Bio import BiopythonParserWarning, SeqIO
+from Bio import SeqIO
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
@@ -13,13 +13,14 @@ from biomask.batches import Batch, Entry, batches_of, entry_of, id_of, title_of
 from biomask.errors import BiomaskError, BiomaskWarning
 from biomask.files import PathLike, as_text, display_name, naming_errors, open_input
 from biomask.io.fasta import fasta_entries
+from biomask.io.flatfiles import FLAT_FORMATS, flat_records
 from biomask.io.paired import PairedIterator
-from biomask.io.recognition import COMMENT_MARKS, PAIRED, TSV, first_lines, recognise
+from biomask.io.recognition import PAIRED, TSV, first_lines, recognise
 from biomask.io.tsv import TsvIterator
 from biomask.molecule import Molecule, named_molecule
+from biomask.sequences import has_letters
 
 _IMPLIED_MOLECULES = {"fastq": Molecule.NUCLEOTIDE, PAIRED: Molecule.PROTEIN, TSV: Molecule.PROTEIN}
-_WRONG_LENGTH = "Expected sequence length"  # Biopython only warns of a cut-off record
 
 
 def read_batches(
@@ -33,7 +34,7 @@ def read_batches(
     """Batches from each file in turn, which messages call by `names` if those are given."""
     for path, name in zip(paths, names or map(display_name, paths), strict=True):
         with naming_errors(name), open_input(path) as stream:
-            if not stream.peek():
+            if not stream.peek().strip():
                 warnings.warn(f"{name} is empty", BiomaskWarning, stacklevel=1)
             format = recognise(stream)
             entries = _bare_entries(stream, format)
@@ -44,6 +45,11 @@ def read_batches(
                 entries = ((title, text, _record(title, text)) for title, text, _ in entries)
             kind = named_molecule(molecule) or _IMPLIED_MOLECULES.get(format)
             yield from batches_of(entries, kind, name)
+
+
+def format_of(path: PathLike) -> str:
+    with naming_errors(display_name(path)), open_input(path) as stream:
+        return recognise(stream)
 
 
 def find_record(
@@ -78,18 +84,10 @@ def records_in_text(text: IO[str], format: str) -> Iterator[SeqRecord]:
         return PairedIterator(text)
     if format == TSV:
         return TsvIterator(text)
-    return _whole_records(SeqIO.parse(_WithoutBlanks(text) if format == "swiss" else text, format))
-
-
-class _WithoutBlanks(io.StringIO):
-    """Biopython's Swiss-Prot parser, unlike its others, stops at a blank or comment line."""
-
-    def __init__(self, text: IO[str]) -> None:
-        self._lines = (x for x in text if x.strip() and not x.startswith(COMMENT_MARKS))
-        super().__init__()
-
-    def __next__(self) -> str:  # type: ignore[override]
-        return next(self._lines)
+    if format in FLAT_FORMATS:
+        return flat_records(text, format)
+    records: Iterator[SeqRecord] = SeqIO.parse(text, format)
+    return records
 
 
 def _bare_entries(stream: io.BufferedReader, format: str) -> Iterator[Entry] | None:
@@ -109,23 +107,8 @@ def _record(title: str, letters: bytes) -> SeqRecord:
 
 
 def _entry_or_blank(record: SeqRecord) -> Entry:
-    if record.seq is not None and record.seq.defined:
+    if has_letters(record):
         return entry_of(record)
     message = f"record {record.id} has no letters, and is passed through without results"
     warnings.warn(message, BiomaskWarning, stacklevel=1)
     return title_of(record), b"", record
-
-
-def _whole_records(records: Iterator[SeqRecord]) -> Iterator[SeqRecord]:
-    place = "the first record"
-    while True:
-        try:
-            with warnings.catch_warnings():
-                warnings.filterwarnings("error", _WRONG_LENGTH, BiopythonParserWarning)
-                record = next(records)
-        except StopIteration:
-            return
-        except (ValueError, AssertionError, IndexError, BiopythonParserWarning) as error:
-            raise BiomaskError(f"{place} is cut off or malformed: {error}") from error
-        yield record
-        place = f"the record after {record.id}"

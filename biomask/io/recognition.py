@@ -11,6 +11,7 @@ PAIRED, TSV = "exposure", "exposure-tsv"
 COMMENT_MARKS = (";", "#")
 
 _SWISS_PROT_ID = re.compile(r"ID   \S+ +(Reviewed|Unreviewed|STANDARD|PRELIMINARY);")
+_PIR_HEADER = re.compile(r">(P1|F1|DL|DC|RL|RC|N1|N3);")
 _LABELS = re.compile(r"[*-][ *-]*")
 _BARE_SEQUENCE = re.compile(r"[A-Za-z*.\d\s-]+")
 
@@ -21,8 +22,10 @@ def recognise(stream: io.BufferedReader) -> str:
     if not lines:
         return "fasta"
     first = lines[0]
+    if _PIR_HEADER.match(first) and any(line.endswith("*") for line in lines):
+        return "pir"
     if first.startswith(">"):
-        return PAIRED if _is_pair(lines[1:4]) else "fasta"
+        return PAIRED if _are_pairs(lines[:30]) else "fasta"
     if first.startswith("@"):
         return "fastq"
     if first.startswith("ID   "):
@@ -35,7 +38,9 @@ def recognise(stream: io.BufferedReader) -> str:
         return TSV
     if len(lines) > 1 and _LABELS.fullmatch(lines[1]):
         return PAIRED
-    if _BARE_SEQUENCE.fullmatch(first) or any(line.startswith(">") for line in lines):
+    if "\0" in first:
+        raise BiomaskError("this is not FASTA or any other text; if it is an archive, unpack it")
+    if any(x.startswith(">") for x in lines) or all(map(_BARE_SEQUENCE.fullmatch, lines[:5])):
         return "fasta"  # its reader judges what comes before the first header
     raise BiomaskError(
         f"this is not FASTA, FASTQ, GenBank, EMBL or Swiss-Prot: it starts with {first[:20]!r}"
@@ -51,9 +56,10 @@ def first_lines(stream: io.BufferedReader) -> list[str]:
     return [line for line in lines if line and not line.startswith(COMMENT_MARKS)]
 
 
-def _is_pair(lines: list[str]) -> bool:
-    """Whether a record is one line of letters and one of labels, unlike a wrapped alignment."""
-    match lines:
-        case [letters, labels] | [letters, labels, _] if len(letters) == len(labels):
-            return bool(_LABELS.fullmatch(labels)) and ("*" in labels or "-" not in letters)
-    return False
+def _are_pairs(lines: list[str]) -> bool:
+    """Whether each header has a line of letters and one of labels, unlike a wrapped alignment."""
+    entries = list(zip(lines[::3], lines[1::3], lines[2::3], strict=False))
+    return any({"*", "-"} <= set(labels) for _, _, labels in entries) and all(
+        header.startswith(">") and len(letters) == len(labels) and _LABELS.fullmatch(labels)
+        for header, letters, labels in entries
+    )

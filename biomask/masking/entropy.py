@@ -68,7 +68,9 @@ class Entropy(Masker):
         fitted = self.fit_batches(batches_of(map(entry_of, records), named_molecule(molecule)))
         if len(fitted) > 1:
             raise BiomaskError("the records mix nucleotides and proteins; fit each kind apart")
-        return next(iter(fitted.values()), replace(self, cutoff=0.0))
+        if not fitted:
+            raise BiomaskError("there are no records to fit a cutoff to")
+        return fitted.popitem()[1]
 
     def fit_batches(
         self, batches: Iterable[Maskable], threads: int | None = None

@@ -51,7 +51,7 @@ class Masker(ABC):
             usual = "seg" if molecule is Molecule.PROTEIN else "dust"
             raise BiomaskError(
                 f"{subject} is a {molecule} sequence, and {self.name} masks {self.only_for}s: "
-                f"use {usual}, tantan or entropy, or if the kind is misjudged give --molecule"
+                f"use {usual}, tantan or entropy, or set the molecule if it is misjudged"
             )
 
     def find(self, sequences: Sequences, molecule: Molecule, threads: int | None) -> Intervals:

@@ -44,7 +44,11 @@ def maskers_named(method: str, parameters: Mapping[str, Any]) -> Maskers:
         except ParameterError as error:
             maskers[molecule] = str(error)
     if all(isinstance(masker, str) for masker in maskers.values()):
-        raise ParameterError("; ".join(dict.fromkeys(map(str, maskers.values()))))
+        # The method that takes the parameters has the more useful complaint.
+        takers = [k for k, x in DEFAULTS.items() if set(parameters) <= set(_parameters_of(type(x)))]
+        raise ParameterError(
+            "; ".join(f"for {kind}s, {maskers[kind]}" for kind in takers or [Molecule.PROTEIN])
+        )
     return maskers
 
 

@@ -10,7 +10,8 @@ import numpy as np
 from Bio.SeqRecord import SeqRecord
 from numpy.typing import NDArray
 
-from biomask.molecule import Molecule
+from biomask.molecule import Molecule, declared_evidence, molecule_for
+from biomask.sequences import has_letters, letters_of
 
 LOW_COMPLEXITY, ENTROPY = "low_complexity", "entropy"
 EXPOSURE, P_BURIED, RSA = "exposure", "p_buried", "rsa"
@@ -40,13 +41,14 @@ def method_of(record: SeqRecord, key: str) -> str | None:
 
 
 def note_molecule(record: SeqRecord, molecule: Molecule) -> None:
-    """Fill in a missing `molecule_type`, so that later steps judge the record the same way."""
-    if record.annotations.get("molecule_type"):
+    """Make `molecule_type` agree with `molecule`, so that later steps judge the record alike."""
+    declared = declared_evidence(record)
+    if declared and molecule_for(declared) is molecule:
         return
     if molecule is Molecule.PROTEIN:
         record.annotations["molecule_type"] = "protein"
         return
-    letters = bytes(record.seq) if record.seq is not None and record.seq.defined else b""
+    letters = letters_of(record) if has_letters(record) else b""
     is_rna = b"T" not in letters and b"t" not in letters and (b"U" in letters or b"u" in letters)
     record.annotations["molecule_type"] = "RNA" if is_rna else "DNA"
 

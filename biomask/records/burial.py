@@ -51,10 +51,17 @@ def model_from(model: ExposureModel | None) -> ExposureModel:
     return model
 
 
+def model_if_wanted(exposure: bool | ExposureModel | None) -> ExposureModel | None:
+    """The meaning of an `exposure` argument: off, the default model, or that model."""
+    if exposure is None or exposure is False:
+        return None
+    return model_from(None if exposure is True else exposure)
+
+
 def _not_a_protein(subject: str) -> BiomaskError:
     return BiomaskError(
         f"{subject} is a nucleotide sequence, and exposure is predicted for proteins: translate "
-        "it, use genbank --cds, or if the kind is misjudged give --molecule protein"
+        "it, analyse its CDS features, or set the molecule if it is misjudged"
     )
 
 

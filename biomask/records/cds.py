@@ -25,7 +25,7 @@ def add_cds_features(
     record: SeqRecord,
     masker: Masker | None = None,
     *,
-    exposure: bool | ExposureModel = False,
+    exposure: bool | ExposureModel | None = False,
     decode: Decode | None = None,
     threads: int | None = None,
 ) -> SeqRecord:
@@ -43,7 +43,7 @@ def add_cds_features(
         molecule="protein",
         threads=threads,
     )
-    keys = [LOW_COMPLEXITY] if exposure is False else [LOW_COMPLEXITY, EXPOSURE]
+    keys = [LOW_COMPLEXITY, EXPOSURE] if exposure else [LOW_COMPLEXITY]
     found: dict[str, list[SeqFeature]] = {key: [] for key in keys}
     for (cds, _), protein in zip(genes, proteins, strict=True):
         for key in keys:

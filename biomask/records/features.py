@@ -11,7 +11,13 @@ from Bio.SeqRecord import SeqRecord
 from biomask.exposure.chains import BURIED, labels_as_text
 from biomask.masking.intervals import runs_of
 from biomask.molecule import Molecule, lone_molecule
-from biomask.records.annotations import EXPOSURE, LOW_COMPLEXITY, P_BURIED, RSA, method_of
+from biomask.records.annotations import (
+    EXPOSURE,
+    LOW_COMPLEXITY,
+    P_BURIED,
+    method_of,
+    note_method,
+)
 from biomask.records.complexity import annotate_complexity, stored_intervals
 from biomask.sequences import Flags, as_array, check_record, letters_of
 from biomask.version import __version__
@@ -41,25 +47,28 @@ def add_features(record: SeqRecord) -> SeqRecord:
     for key, kind in KINDS.items():
         if key in record.letter_annotations:
             name = _REGION_NAMES[key] if is_protein else None
-            features = (
+            features = [
                 new_feature(SimpleLocation(start, end, strand), kind + details, name)
                 for start, end, details in regions_of(record, key)
-            )
+            ]
             replace_features(record, kind, features)
+            # Tells "nothing was found" from "no features were added".
+            note_method(record, f"{key}_features", str(len(features)))
     return record
 
 
 def restore_annotations(record: SeqRecord) -> SeqRecord:
-    """Set `low_complexity` and `exposure` from biomask's features, and return the record."""
+    """Fill in `low_complexity` and `exposure` from biomask's features, and return the record.
+
+    An annotation that the record already has is left as it is.
+    """
     annotations = check_record(record).letter_annotations
-    if (masked := _covered(record, LOW_COMPLEXITY)) is not None:
-        annotations[LOW_COMPLEXITY] = array("B", masked.tobytes())
-    if (buried := _covered(record, EXPOSURE)) is not None:
-        labels = labels_as_text(buried)
-        if labels != annotations.get(EXPOSURE):  # these would belong to another prediction
-            annotations.pop(P_BURIED, None)
-            annotations.pop(RSA, None)
-        annotations[EXPOSURE] = labels
+    for key in KINDS.keys() - annotations.keys():
+        features = [feature for feature in record.features if _kind_of(feature) == KINDS[key]]
+        if features or method_of(record, f"{key}_features") == "0":
+            covered = _covered(features, len(record))
+            is_mask = key == LOW_COMPLEXITY
+            annotations[key] = array("B", covered.tobytes()) if is_mask else labels_as_text(covered)
     return record
 
 
@@ -107,12 +116,8 @@ def _kind_of(feature: SeqFeature) -> str | None:
     return first_value(feature, "note").partition(";")[0]
 
 
-def _covered(record: SeqRecord, key: str) -> Flags | None:
-    """The letters inside our features for `key`, or `None` if that analysis was never run."""
-    features = [feature for feature in record.features if _kind_of(feature) == KINDS[key]]
-    if not features and (method_of(record, key) is None or key in record.letter_annotations):
-        return None
-    covered = np.zeros(len(record), np.bool_)
+def _covered(features: list[SeqFeature], length: int) -> Flags:
+    covered = np.zeros(length, np.bool_)
     for feature in features:
         for part in feature.location.parts if feature.location is not None else ():
             covered[int(part.start) : int(part.end)] = True

@@ -115,7 +115,9 @@ def _refine(
 def _observed_chains(records: Iterable[SeqRecord]) -> list[Chain]:
     chains = []
     for record in filter(len, each_record(records)):
-        labels = "".join(_required(record, keys.OBSERVED_EXPOSURE, "labels from a structure"))
+        labels = "".join(
+            _required(record, keys.OBSERVED_EXPOSURE, "labels from structures, not predictions")
+        )
         if unknown := labels.strip(BURIED + EXPOSED):
             raise BiomaskError(f"{describe(record)} has the unknown label {unknown[0]!r}")
         buried = as_array(labels.encode()) == ord(BURIED)

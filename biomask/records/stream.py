@@ -11,7 +11,7 @@ from biomask.masking.masker import Masker
 from biomask.masking.selection import Maskers, mask_batches, maskers_from
 from biomask.molecule import named_molecule
 from biomask.parallel import thread_count
-from biomask.records.burial import model_from, predict_batches
+from biomask.records.burial import model_if_wanted, predict_batches
 from biomask.records.complexity import store_mask
 from biomask.sequences import Sequences, check_record
 
@@ -20,7 +20,7 @@ def annotate(
     records: Iterable[SeqRecord],
     masker: Masker | None = None,
     *,
-    exposure: bool | ExposureModel = False,
+    exposure: bool | ExposureModel | None = False,
     decode: Decode | None = None,
     molecule: str | None = None,
     threads: int | None = None,
@@ -32,7 +32,7 @@ def annotate(
     """
     entries = (entry_of(check_record(record)) for record in each_record(records))
     batches = batches_of(entries, named_molecule(molecule))
-    model = None if exposure is False else model_from(None if exposure is True else exposure)
+    model = model_if_wanted(exposure)
     done = annotate_batches(batches, maskers_from(masker), model, decode, thread_count(threads))
     return (record for batch in done for record in batch.records)
 
