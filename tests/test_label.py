@@ -69,9 +69,10 @@ def test_agrees_with_freesasa(tmp_path):
         ["MODEL        1", *ATOMS, "ENDMDL", "MODEL        2", *ATOMS[:99], "ENDMDL"],
         [y for x in ATOMS for y in (put(x, 16, "A"), put(shifted(x, 1), 16, "B"))],
         [y for x in ATOMS for y in (x, put(put(shifted(x, 1), 12, "H" + x[13:16]), 76, " H"))],
+        [*ATOMS, *[put(ATOMS[0], 0, "ANISOU")[:28] + "    100" * 6] * 2],
         [*ATOMS, *(put(put(shifted(x, 3), 0, "HETATM"), 17, "GLY E 900") for x in ATOMS[:4])],
     ],
-    ids=["second model", "alternate locations", "hydrogens", "free amino acid"],
+    ids=["second model", "alternate locations", "hydrogens", "stray ANISOU", "free amino acid"],
 )
 def test_what_is_left_out(label, lines):
     [chain] = label(lines)

@@ -10,6 +10,7 @@ from biomask.errors import BiomaskError
 from biomask.files import PathLike, as_text, open_input
 
 _MMCIF_START = re.compile(r"\s*(#.*\s+)*data_", re.IGNORECASE)
+_ANISOTROPY = re.compile(r"\nANISOU.*")  # unused, and left stranded when users filter out atoms
 _PDB_COLUMNS = 78  # older files keep a line number where the charge now goes
 
 
@@ -30,6 +31,7 @@ def read_residues(path: PathLike) -> list[Residue]:
     if _MMCIF_START.match(text):
         structure = gemmi.make_structure_from_block(gemmi.cif.read_string(text)[0])
     else:
+        text = _ANISOTROPY.sub("", text)
         structure = gemmi.read_pdb_string(text, max_line_length=_PDB_COLUMNS)
     if not len(structure) or not structure[0].count_atom_sites():
         raise BiomaskError("it holds no atoms; expected a PDB or mmCIF file")

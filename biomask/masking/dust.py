@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from biomask.errors import check_range
 from biomask.jit import CACHE_LINE, aligned, inlined, kernel
@@ -25,7 +25,8 @@ Counts = NDArray[np.integer]
 Scores = NDArray[np.float32]
 
 _LONGEST_WINDOW = 256  # up to here spans fit a byte, and float32 ranks scores exactly
-_NO_TRIPLET = 128  # and above
+_A, _C, _G, _T, _U = b"ACGTU"
+_NO_TRIPLET = 128  # and above: there is no base, or no more of the record, at one of its letters
 _SCREEN_BLOCK, _SEARCH_BLOCK = 4096, 768  # starts whose scratch arrays fit the fastest cache
 _STRIDE = 64  # blocks come in multiples of this, leaving vector loops no remainder
 
@@ -60,30 +61,27 @@ class Dust(Masker):
 
     def _flags(self, sequences: Sequences, molecule: Molecule) -> Flags:
         letters, offsets = sequences
-        least_repeats = _least_repeats(self.window, self.level)
-        padded = (len(letters) // _STRIDE + 1) * _STRIDE + _SCREEN_BLOCK + _LONGEST_WINDOW
+        # Padded so that blocks and eight-byte words may run past the end.
+        padded = len(letters) // 8 * 8 + _SCREEN_BLOCK + _LONGEST_WINDOW
         triplets, spans = np.zeros((2, padded), np.uint8)
         _encode(letters, offsets, triplets)
-        _screen(
-            triplets,
-            len(letters),
-            least_repeats,
-            np.empty((5, _SCREEN_BLOCK + _LONGEST_WINDOW + CACHE_LINE), least_repeats.dtype),
-            spans,
-        )
 
+        least_repeats = _least_repeats(self.window, self.level)
+        counts = _scratch(5, _SCREEN_BLOCK, least_repeats.dtype)
+        _screen(triplets, len(letters), least_repeats, counts, spans)
         origins = np.empty(len(letters), np.int32)
         suspects = _pack_suspects(triplets, spans, spans.view(np.uint64), origins)
+
+        least_score = np.nextafter(np.float32(self.level / 10), np.float32(np.inf))
+        counts, scores = _scratch(6, _SEARCH_BLOCK, "i4"), _scratch(2, _SEARCH_BLOCK, "f4")
+        _keep_perfect(triplets, spans, suspects, self.window - 3, least_score, counts, scores)
         flags = np.zeros(len(letters), np.bool_)
-        if suspects:
-            least_score = np.nextafter(np.float32(self.level / 10), np.float32(np.inf))
-            counts = np.empty((6, _SEARCH_BLOCK + _LONGEST_WINDOW + CACHE_LINE), np.int32)
-            best = np.empty((2, _SEARCH_BLOCK + CACHE_LINE), np.float32)
-            _keep_perfect(
-                triplets, spans, suspects, len(least_repeats) - 1, least_score, counts, best
-            )
-            _mark(origins[:suspects], spans, flags)
+        _mark(origins[:suspects], spans, flags)
         return flags
+
+
+def _scratch(rows: int, block: int, dtype: DTypeLike) -> np.ndarray:
+    return np.empty((rows, block + _LONGEST_WINDOW + CACHE_LINE), dtype)
 
 
 @functools.lru_cache
@@ -97,30 +95,30 @@ def _least_repeats(window: int, level: int) -> Counts:
 def _encode(letters: Bytes, offsets: Ints, triplets: Bytes) -> None:
     """Number the triplet at each start. A broken one matches none of its neighbours."""
     for start in range(len(letters) - 2):
-        first, second, third = (
-            _base(letters[start]),
-            _base(letters[start + 1]),
-            _base(letters[start + 2]),
-        )
-        is_broken = np.uint8(first | second | third) > 3
-        triplets[start] = (
-            (_NO_TRIPLET | start) & 255 if is_broken else first << 4 | second << 2 | third
-        )
+        first = _base(letters[start])
+        second = _base(letters[start + 1])
+        third = _base(letters[start + 2])
+        is_whole = np.uint8(first | second | third) < 4
+        triplets[start] = first << 4 | second << 2 | third if is_whole else _broken(start)
     for number in range(1, len(offsets)):
         for start in range(max(0, offsets[number] - 2), offsets[number]):
-            triplets[start] = (_NO_TRIPLET | start) & 255
+            triplets[start] = _broken(start)
     for start in range(len(letters), len(letters) + _LONGEST_WINDOW):
-        triplets[start] = (_NO_TRIPLET | start) & 255
+        triplets[start] = _broken(start)
+
+
+@inlined
+def _broken(start: int) -> int:
+    return _NO_TRIPLET + start % _NO_TRIPLET
 
 
 @kernel
 def _base(letter: int) -> np.uint8:
     """0 to 3, or 4 for no base. Comparisons vectorise, where a look-up table would not."""
     upper = np.uint8(letter & 0xDF)
-    is_base = (upper == 65) | (upper == 67) | (upper == 71) | (upper == 84) | (upper == 85)
-    return np.uint8(
-        upper >> 1 & 3 if is_base else 4
-    )  # these two bits tell A, C, G and T or U apart
+    is_base = (upper == _A) | (upper == _C) | (upper == _G) | (upper == _T) | (upper == _U)
+    code = upper >> 1 & 3  # these two bits tell A, C, G, and T or U apart
+    return np.uint8(code if is_base else 4)
 
 
 @inlined
