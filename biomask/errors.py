@@ -1,6 +1,7 @@
 """The exceptions and the warning that biomask raises on purpose."""
 
 import math
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from numbers import Integral, Real
@@ -16,6 +17,10 @@ class ParameterError(BiomaskError):
 
 class BiomaskWarning(UserWarning):
     """Something was passed through without a result."""
+
+
+def warn(message: str) -> None:
+    warnings.warn(message, BiomaskWarning, stacklevel=2)
 
 
 def check_range(

@@ -115,7 +115,7 @@ def test_variations_give_the_clean_result(cli, text):
 @pytest.mark.parametrize("seed", range(6))
 def test_any_reads_round_trip(cli, monkeypatch, seed):
     rng = random.Random(seed)
-    monkeypatch.setattr("biomask.io.fastq._BLOCK_CHARACTERS", rng.randint(20, 500))
+    monkeypatch.setattr("biomask.io.fastq_text._BLOCK_CHARACTERS", rng.randint(20, 500))
     reads = [
         (b"r" + bytes(rng.choices(b"a @+\xe9\xc3\xa9\x7f", k=5)), dna(n, rng.randint(0, 60), "N"))
         for n in range(1500)

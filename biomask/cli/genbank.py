@@ -1,6 +1,5 @@
 """`biomask genbank`."""
 
-import warnings
 from functools import partial
 from typing import Annotated
 
@@ -8,7 +7,7 @@ from typer import Option
 
 from biomask.cli import options
 from biomask.cli.reporting import reporting
-from biomask.errors import BiomaskWarning, ParameterError, prefixing_errors
+from biomask.errors import ParameterError, prefixing_errors, warn
 
 
 @options.with_method_parameters
@@ -54,6 +53,7 @@ def genbank(
     predictor = load_model(model, backbone=backbone) if exposure else None
     options.limit_pytorch_threads(threads)
     read = partial(read_batches, molecule=molecule, with_records=True, keep_letterless=True)
+    add_for_proteins = partial(add_cds_features, exposure=predictor, decode=decode, threads=threads)
     with (
         reporting(quiet, output) as report,
         open_text_output(output) as text,
@@ -63,24 +63,14 @@ def genbank(
         for batch in annotate_batches(batches, maskers, predictor, decode, threads):
             is_nucleotide = batch.molecule is Molecule.NUCLEOTIDE
             if exposure and is_nucleotide and not cds and len(batch.sequences.letters):
-                warnings.warn(
-                    "--exposure reaches a nucleotide's proteins only with --cds",
-                    BiomaskWarning,
-                    stacklevel=1,
-                )
+                warn("--exposure reaches a nucleotide's proteins only with --cds")
             for record in batch.records:
                 mask = record.letter_annotations.get(LOW_COMPLEXITY)
                 with prefixing_errors(batch.source):
                     if mask is not None:
                         add_features(record)
                         if both and is_nucleotide:
-                            add_cds_features(
-                                record,
-                                both[Molecule.PROTEIN],
-                                exposure=predictor,
-                                decode=decode,
-                                threads=threads,
-                            )
+                            add_for_proteins(record, both[Molecule.PROTEIN])
                     writer.write_record(record)
                 report.add(1, len(mask or ()), int(np.count_nonzero(mask or ())))
     report.finish()

@@ -2,7 +2,6 @@
 
 import re
 import string
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import IO
@@ -11,7 +10,7 @@ import numpy as np
 from Bio.SeqIO.FastaIO import SimpleFastaParser
 
 from biomask.batches import Entry, id_of
-from biomask.errors import BiomaskError, BiomaskWarning
+from biomask.errors import BiomaskError, warn
 from biomask.files import encode
 from biomask.io.recognition import COMMENT_MARKS
 from biomask.jit import kernel
@@ -49,8 +48,7 @@ def _first_header(lines: Iterator[str]) -> list[str]:
     for line in filter(None, map(str.strip, lines)):
         if line.startswith(">"):
             if skipped:
-                message = f"skipped the text before the first FASTA header: {skipped!r}"
-                warnings.warn(message, BiomaskWarning, stacklevel=1)
+                warn(f"skipped the text before the first FASTA header: {skipped!r}")
             return [line]
         skipped = skipped or line[:20]
         if not _PROSE.search(line):

@@ -1,7 +1,6 @@
 """FASTQ reads, singly or in pairs, through dnaio."""
 
 import io
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,16 +14,13 @@ from dnaio import SequenceRecord
 
 from biomask.batches import BATCH_LETTERS, LOOK_AHEAD_RECORDS, Entry, id_of, is_lower_case
 from biomask.errors import BiomaskError
-from biomask.files import PathLike, as_text, decode, encode, naming_errors, open_input
-from biomask.io.recognition import COMMENT_MARKS, recognise
+from biomask.files import PathLike, decode, naming_errors, open_input
+from biomask.io.fastq_text import PlainFastq, unescaped
+from biomask.io.recognition import recognise
 from biomask.molecule import Molecule
 from biomask.sequences import Flags, Sequences, as_array, offsets_of
 
-_BLOCK_CHARACTERS = 1 << 17
 _MOST_READS = 20_000  # in a batch
-# dnaio takes only ASCII, so other bytes pass through it as DEL and two hex digits.
-_ESCAPE = b"\x7f"
-_NEEDS_ESCAPE, _ESCAPED = re.compile(rb"[\x7f-\xff]"), re.compile(rb"\x7f(..)")
 
 
 @dataclass(frozen=True)
@@ -44,7 +40,7 @@ class ReadBatch:
 
 def fastq_entries(stream: io.BufferedReader) -> Iterator[Entry]:
     for read in _open_reads(stream):
-        name = decode(_unescaped(read.name.encode())) if "\x7f" in read.name else read.name
+        name = read.name if read.name.isprintable() else decode(unescaped(read.name.encode()))
         yield name, read.sequence.encode(), None
 
 
@@ -91,9 +87,8 @@ def set_letters(batch: ReadBatch, masked: Sequences) -> None:
     [differences] = (letters != batch.sequences.letters).nonzero()
     [changed] = np.diff(np.searchsorted(differences, offsets)).nonzero()
     reads, text = list(chain.from_iterable(batch.mates)), letters.tobytes().decode()
-    for number, start, stop in np.array(
-        [changed, offsets[changed], offsets[changed + 1]]
-    ).T.tolist():
+    places = np.column_stack([changed, offsets[changed], offsets[changed + 1]])
+    for number, start, stop in places.tolist():
         reads[number].sequence = text[start:stop]
 
 
@@ -101,66 +96,13 @@ def write_reads(batch: ReadBatch, chosen: Flags, files: Sequence[IO[bytes]]) -> 
     """Write the chosen reads or pairs, each mate to its own file."""
     for file, reads, repeats in zip(files, batch.mates, batch.repeats_names, strict=False):
         picked = compress(reads, chosen.tobytes())
-        file.write(_unescaped(b"".join(map(SequenceRecord.fastq_bytes, picked, repeat(repeats)))))
+        file.write(unescaped(b"".join(map(SequenceRecord.fastq_bytes, picked, repeat(repeats)))))
 
 
 def _open_reads(stream: io.BufferedReader) -> dnaio.FastqReader:
     if stream.peek().strip() and (format := recognise(stream)) != "fastq":
         raise BiomaskError(f"this is {format}, not FASTQ; mask it with the fasta command")
-    return dnaio.FastqReader(io.BufferedReader(_PlainFastq(stream)))
-
-
-class _PlainFastq(io.RawIOBase):
-    """A FASTQ file as dnaio wants it: ASCII, Unix line ends, and nothing around the reads."""
-
-    def __init__(self, stream: io.BufferedReader) -> None:
-        self._blocks = _plain_blocks(as_text(stream))
-        self._unread = memoryview(b"")
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: memoryview) -> int:  # type: ignore[override]
-        self._unread = self._unread or memoryview(next(self._blocks, b""))
-        size = min(len(buffer), len(self._unread))
-        buffer[:size], self._unread = self._unread[:size], self._unread[size:]
-        return size
-
-
-def _plain_blocks(text: IO[str]) -> Iterator[bytes]:
-    """Blocks of whole reads."""
-    while block := text.read(_BLOCK_CHARACTERS):
-        data = encode(block)
-        line_ends = as_array(data) == ord("\n")
-        is_last = len(block) < _BLOCK_CHARACTERS  # where stray lines are most at home
-        if block[0] == "@" and not is_last and not (line_ends[1:] & line_ends[:-1]).any():
-            started = int(np.count_nonzero(line_ends[:-1])) + 1
-            rest = islice(text, -started % 4 + (block[-1] != "\n"))
-            parts = [data, encode("".join(rest))]
-        else:
-            parts = [encode(_without_blank_lines(block + text.readline(), text))]
-        for part in filter(None, parts):
-            needs_escapes = not part.isascii() or _ESCAPE in part
-            yield _NEEDS_ESCAPE.sub(_escaped, part) if needs_escapes else part
-
-
-def _without_blank_lines(block: str, following: IO[str]) -> str:
-    """Drop blank and comment lines between reads. Inside one, a blank line is an empty read's."""
-    lines, kept = io.StringIO(block), []
-    for header in lines:
-        if header.strip() and not header.startswith(COMMENT_MARKS):
-            kept += [header, *islice(chain(lines, following), 3)]
-    return "".join(kept)
-
-
-def _escaped(match: re.Match[bytes]) -> bytes:
-    return _ESCAPE + match[0].hex().encode()
-
-
-def _unescaped(data: bytes) -> bytes:
-    if _ESCAPE not in data:
-        return data
-    return _ESCAPED.sub(lambda match: bytes.fromhex(match[1].decode()), data)
+    return dnaio.FastqReader(io.BufferedReader(PlainFastq(stream)))
 
 
 def _sequences_of(mates: list[list[SequenceRecord]]) -> Sequences:

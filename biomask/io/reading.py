@@ -1,7 +1,6 @@
 """From a file of any supported format to records, or to batches."""
 
 import io
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from typing import IO
 
@@ -10,7 +9,7 @@ from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 
 from biomask.batches import Batch, Entry, batches_of, entry_of, id_of, title_of
-from biomask.errors import BiomaskError, BiomaskWarning
+from biomask.errors import BiomaskError, warn
 from biomask.files import PathLike, as_text, display_name, naming_errors, open_input
 from biomask.io.fasta import fasta_entries
 from biomask.io.flatfiles import FLAT_FORMATS, flat_records
@@ -35,7 +34,7 @@ def read_batches(
     for path, name in zip(paths, names or map(display_name, paths), strict=True):
         with naming_errors(name), open_input(path) as stream:
             if not stream.peek().strip():
-                warnings.warn(f"{name} is empty", BiomaskWarning, stacklevel=1)
+                warn(f"{name} is empty")
             format = recognise(stream)
             entries = _bare_entries(stream, format)
             if entries is None:
@@ -109,6 +108,5 @@ def _record(title: str, letters: bytes) -> SeqRecord:
 def _entry_or_blank(record: SeqRecord) -> Entry:
     if has_letters(record):
         return entry_of(record)
-    message = f"record {record.id} has no letters, and is passed through without results"
-    warnings.warn(message, BiomaskWarning, stacklevel=1)
+    warn(f"record {record.id} has no letters, and is passed through without results")
     return title_of(record), b"", record

@@ -1,6 +1,5 @@
 """Analysing the proteins that a nucleotide record encodes, and mapping the results back."""
 
-import warnings
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,7 +8,7 @@ from Bio.Seq import Seq
 from Bio.SeqFeature import CompoundLocation, SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
-from biomask.errors import BiomaskWarning
+from biomask.errors import warn
 from biomask.exposure.model import Decode, ExposureModel
 from biomask.masking.masker import Masker
 from biomask.records.annotations import EXPOSURE, LOW_COMPLEXITY
@@ -62,8 +61,7 @@ def _genes(record: SeqRecord) -> Iterator[tuple[SeqFeature, SeqRecord]]:
         try:
             yield cds, SeqRecord(Seq(_protein_of(cds, record)), name)
         except (ValueError, KeyError, TranslationError) as error:
-            message = f"{describe(record)}: CDS {name} is passed over: {error}"
-            warnings.warn(message, BiomaskWarning, stacklevel=1)
+            warn(f"{describe(record)}: CDS {name} is passed over: {error}")
 
 
 def _protein_of(cds: SeqFeature, record: SeqRecord) -> str:
