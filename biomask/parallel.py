@@ -3,7 +3,7 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import TypeVar
 
 from biomask.errors import check_range
@@ -26,8 +26,9 @@ def run_in_order(
     items: Iterable[Item],
     tasks_of: Callable[[Item], Sequence[Callable[[], Result]]],
     threads: int | None,
+    pool_of: Callable[[int], Executor] = ThreadPoolExecutor,
 ) -> Iterator[tuple[Item, list[Result]]]:
-    """Yield each item with its tasks' results, reading ahead only to keep the threads busy."""
+    """Yield each item with its tasks' results, reading ahead only to keep the workers busy."""
     threads = thread_count(threads)
     if threads == 1:
         for item in items:
@@ -43,7 +44,7 @@ def run_in_order(
     def tasks_behind_oldest() -> int:
         return sum(len(futures) or 1 for _, futures in list(pending)[1:])
 
-    pool = ThreadPoolExecutor(threads)
+    pool = pool_of(threads)
     try:
         for item in items:
             pending.append((item, [pool.submit(task) for task in tasks_of(item)]))

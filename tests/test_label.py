@@ -104,6 +104,15 @@ def test_folder_with_mmcif_and_a_bad_file(cli):
     assert (outcome.out, "c.pdb" in outcome.err) == (pair * 2, True)
 
 
+def test_many_files_in_parallel_keep_their_order(cli):
+    for number in range(12):
+        Path(f"{number:02}.pdb").write_text("\n".join(ATOMS[20 * number :]) + "\n")
+    assert (
+        cli("label", ".", "--ids", "--threads", 2).out
+        == cli("label", ".", "--ids", "--threads", 1).out
+    )
+
+
 def test_incomplete_structures_are_refused(cli):
     for atoms in (["CA"], ["N", "CA", "C", "O"]):
         text = "\n".join(x for x in ATOMS if x[12:16].strip() in atoms)

@@ -42,7 +42,7 @@ def genbank(
     from biomask.molecule import Molecule
     from biomask.records.annotations import LOW_COMPLEXITY
     from biomask.records.cds import add_cds_features
-    from biomask.records.features import add_features
+    from biomask.records.features import make_way_for_features
     from biomask.records.stream import annotate_batches
 
     if (model or backbone or decode) and not exposure:
@@ -66,11 +66,11 @@ def genbank(
                 warn("--exposure reaches a nucleotide's proteins only with --cds")
             for record in batch.records:
                 mask = record.letter_annotations.get(LOW_COMPLEXITY)
+                if mask is not None and both and is_nucleotide:
+                    add_for_proteins(record, both[Molecule.PROTEIN])
                 with prefixing_errors(batch.source):
-                    if mask is not None:
-                        add_features(record)
-                        if both and is_nucleotide:
-                            add_for_proteins(record, both[Molecule.PROTEIN])
-                    writer.write_record(record)
+                    writer.write_record(
+                        record, () if mask is None else make_way_for_features(record)
+                    )
                 report.add(1, len(mask or ()), int(np.count_nonzero(mask or ())))
     report.finish()

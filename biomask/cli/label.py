@@ -1,5 +1,6 @@
 """`biomask label`."""
 
+import signal
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -13,7 +14,11 @@ from biomask.cli.reporting import reporting, say
 from biomask.errors import BiomaskError, check_range
 
 if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
     from Bio.SeqRecord import SeqRecord
+
+_FEW_FILES = 8  # quicker to label than to start processes for
 
 
 def label(
@@ -33,15 +38,18 @@ def label(
     quiet: options.Quiet = False,
 ) -> None:
     """Label residues from structures, to train or evaluate on."""
+    from biomask.files import is_stream
     from biomask.parallel import run_in_order
 
     check_range("threshold", threshold, 0, 1)
     paths = [file for path in options.input_paths(inputs) for file in _structure_files(path)]
     options.check_apart([output], paths)
 
+    workers = 1 if len(paths) < _FEW_FILES or any(map(is_stream, paths)) else threads
+
     def records() -> Iterator["SeqRecord"]:
         attempt = partial(_attempt, threshold=threshold, alone=alone)
-        results = run_in_order(paths, lambda path: [partial(attempt, path)], threads)
+        results = run_in_order(paths, lambda path: [partial(attempt, path)], workers, _processes)
         for _, [result] in results:
             if isinstance(result, list):
                 yield from result
@@ -56,6 +64,15 @@ def label(
     with reporting(quiet, output) as report:
         write_labels(records(), output, format, ids, report)
     report.finish("buried", "residue", "chain")
+
+
+def _processes(count: int) -> "Executor":
+    """Processes and not threads, because the geometry library keeps the GIL."""
+    from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    leave_interrupts_to_us = partial(signal.signal, signal.SIGINT, signal.SIG_IGN)
+    return ProcessPoolExecutor(count, get_context("spawn"), leave_interrupts_to_us)
 
 
 def _structure_files(path: str) -> list[str]:

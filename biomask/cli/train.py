@@ -26,7 +26,7 @@ def train(
         str | None, Option(metavar="NAME|FILE", help="--unlabelled: the start. [default: hmm]")
     ] = None,
     rounds: Annotated[int | None, Option(help="--unlabelled: rounds. [default: 10]")] = None,
-    epochs: Annotated[int | None, Option(help="neural, esm: passes. [default: 16, 10]")] = None,
+    epochs: Annotated[int | None, Option(help="neural, esm: passes. [default: 14, 10]")] = None,
     seed: Annotated[int | None, Option(help="neural, esm: the random seed. [default: 0]")] = None,
     teacher: Annotated[
         list[str] | None,

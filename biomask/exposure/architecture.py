@@ -27,7 +27,7 @@ class Network(nn.Module):
         self.front: nn.Module
         if embedding_width is None:
             self.front = nn.Embedding(UNKNOWN + 1, width)
-            dilations, dropout = [1, 1, 2, 3], 0.1
+            dilations, dropout = [1, 1, 2, 3], 0.15
         else:
             self.front = nn.Sequential(
                 nn.LayerNorm(embedding_width), nn.Dropout(0.2), nn.Linear(embedding_width, width)

@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 
 DEFAULT_BACKBONE = "facebook/esm2_t30_150M_UR50D"
 _FEWEST_CHAINS = 2
-_FINE_TUNING_EPOCHS = 3
 
 
 def train_neural(
@@ -28,24 +27,21 @@ def train_neural(
     threshold: float,
     *,
     teacher: Sequence[Chain] = (),
-    epochs: int = 16,
+    epochs: int = 14,
     seed: int = 0,
 ) -> NetworkModel:
     """Train the single-sequence network.
 
-    `teacher` holds a better model's predictions for other proteins. The network learns from
-    those and the observed chains together, then briefly from the observed chains alone.
+    `teacher` holds a better model's predictions for other proteins, which it learns from too.
     """
     training, validation, taught = (
         [example_of(chain, chain.codes) for chain in part]
         for part in (*_split(chains, epochs, seed), teacher)
     )
-    stages = [([*training, *taught], epochs, 3e-3)]
-    provenance = {"training": summarise(chains), "epochs": epochs}
+    provenance = {"training": summarise(chains)}
     if teacher:
-        stages.append((training, min(epochs, _FINE_TUNING_EPOCHS), 2e-4))
         provenance["teacher_predictions"] = summarise(teacher)
-    return _train(stages, validation, seed, threshold, provenance)
+    return _train([*training, *taught], validation, epochs, seed, threshold, provenance)
 
 
 def train_esm(
@@ -72,9 +68,8 @@ def train_esm(
         ]
         for part in parts
     )
-    provenance = {"training": summarise(chains), "epochs": epochs}
-    stages = [(training, epochs, 2e-3)]
-    return _train(stages, validation, seed, threshold, provenance, str(backbone))
+    provenance = {"training": summarise(chains)}
+    return _train(training, validation, epochs, seed, threshold, provenance, str(backbone))
 
 
 def _split(chains: Sequence[Chain], epochs: int, seed: int) -> tuple[list[Chain], list[Chain]]:
@@ -86,26 +81,32 @@ def _split(chains: Sequence[Chain], epochs: int, seed: int) -> tuple[list[Chain]
 
 
 def _train(
-    stages: Sequence[tuple[list[Example], int, float]],
+    training: list[Example],
     validation: list[Example],
+    epochs: int,
     seed: int,
     threshold: float,
     provenance: dict[str, Any],
     backbone: str | None = None,
 ) -> NetworkModel:
-    """Run each stage's (examples, epochs, learning rate) on one network."""
     random = np.random.default_rng(seed)
     with torch.random.fork_rng():
         torch.manual_seed(seed)
         network = Network(validation[0].inputs.shape[1] if backbone else None)
-        for examples, epochs, rate in stages:
-            fit(network, examples, validation, epochs=epochs, learning_rate=rate, random=random)
+        rate = 2e-3 if backbone else 3e-3
+        fit(network, training, validation, epochs=epochs, learning_rate=rate, random=random)
     cut, scores = calibrate(network, validation)
     log.info("validation MCC %.3f, calling buried above p = %.2f", scores["mcc"], cut)
     return NetworkModel(
-        graph=network.to_onnx(gives_rsa=any(np.isfinite(x.rsa).any() for x in stages[0][0])),
+        graph=network.to_onnx(gives_rsa=any(np.isfinite(x.rsa).any() for x in training)),
         cut=cut,
         backbone=backbone,
         threshold=threshold,
-        provenance={"biomask": __version__, **provenance, "seed": seed, "validation": scores},
+        provenance={
+            "biomask": __version__,
+            **provenance,
+            "epochs": epochs,
+            "seed": seed,
+            "validation": scores,
+        },
     )

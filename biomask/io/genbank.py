@@ -1,10 +1,10 @@
 """SeqIO's GenBank writer, made to take records from any source and to lose no feature."""
 
-import copy
 import functools
 import re
 import threading
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,24 +15,29 @@ from Bio.SeqRecord import SeqRecord
 
 from biomask.batches import id_of
 from biomask.errors import BiomaskError
-from biomask.molecule import Molecule, declared_evidence, lone_molecule
+from biomask.jit import kernel
+from biomask.molecule import CLEAR_PROTEIN, declared_evidence, lone_molecule
 from biomask.records.annotations import note_molecule
-from biomask.sequences import as_array, describe, has_letters, letters_of
+from biomask.records.features import FeatureSet, new_feature
+from biomask.sequences import Bytes, as_array, describe, has_letters, letters_of
 
 _LONGEST_KEY, _USUAL_NAME_LENGTH = 15, 16
-_LINE_LETTERS, _WORD_LETTERS = 60, 10
+_LINE_LETTERS, _WORD_LETTERS, _NUMBER_WIDTH = 60, 10, 9
+_ZERO, _SPACE, _NEWLINE = b"0 \n"
 _INDENT = " " * 21
 # Up to 59 characters, or else as few as possible, before a lone space that follows no quote.
 _QUALIFIER_LINE = re.compile(r'(.{1,59}$|.{0,58}[^\s"](?= \S)|.+?(?:[^\s"](?= \S)|$)) ?')
 _TRANSLATION_LINE = re.compile(".{1,59}")
-_LINES_AT_ONCE = 10_000
+_LETTERS_AT_ONCE = 10_000 * _LINE_LETTERS
 # Biopython would take these digits for a version number, and drop their leading zero.
 _NOT_A_VERSION = re.compile(r"\.0\d+$")
 _changing_filters = threading.Lock()
 
 
 class GenBankWriter(InsdcIO.GenBankWriter):
-    def write_record(self, record: SeqRecord) -> None:
+    def write_record(self, record: SeqRecord, more: Sequence[FeatureSet] = ()) -> None:
+        """Write the record, with the features in `more` after its own."""
+        self._more = more
         try:
             super().write_record(_as_genbank(record))
         except (ValueError, AssertionError, TypeError, AttributeError) as error:
@@ -65,24 +70,32 @@ class GenBankWriter(InsdcIO.GenBankWriter):
             raise ValueError(f"feature {_name_of(feature)}: {error}") from error
 
     def _write_feature_qualifier(self, key: str, value: Any = None, quote: Any = None) -> None:
-        self.handle.write(
-            _qualifier_lines(key, value if value is None or isinstance(value, int) else str(value))
-        )
+        self.handle.write(_qualifier_lines(key, value))
 
     def _write_sequence(self, record: SeqRecord) -> None:
         """The same text as Biopython's, which writes ten letters at a time."""
+        for kind, name, regions in self._more:  # the feature table ends here
+            for start, end, details in regions:
+                key, qualifiers = _feature_text(kind + details, name)
+                location = f"{start + 1}..{end}" if end - start > 1 else end
+                self.handle.write(f"{key}{location}\n{qualifiers}")
         if not has_letters(record):
             super()._write_sequence(record)
             return
-        letters, step = letters_of(record), _LINE_LETTERS * _LINES_AT_ONCE
+        letters = letters_of(record)
         self.handle.write("ORIGIN\n")
-        for start in range(0, len(letters), step):
-            self.handle.write(_origin_lines(letters[start : start + step].lower(), start))
+        for start in range(0, len(letters), _LETTERS_AT_ONCE):
+            part = as_array(letters[start : start + _LETTERS_AT_ONCE].lower())
+            text = np.empty(2 * len(part) + _LINE_LETTERS, np.uint8)
+            self.handle.write(str(text[: _lay_out(part, start, text)].data, "ascii"))
+
+    # Cached, because the same few comment lines recur in every record.
+    _split_multi_line = staticmethod(functools.lru_cache(InsdcIO.GenBankWriter._split_multi_line))
 
 
 def _as_genbank(original: SeqRecord) -> SeqRecord:
-    record = copy.copy(original)
-    record.annotations = dict(original.annotations)
+    record = SeqRecord(None)
+    vars(record).update(vars(original), annotations=dict(original.annotations))
     record.id = "_".join(str(record.id).split()) or "unnamed"
     record.name = "_".join(record.name.split()) if record.name != "<unknown name>" else record.id
     if id_of(record.description) == record.id == record.name:  # a FASTA title
@@ -90,13 +103,12 @@ def _as_genbank(original: SeqRecord) -> SeqRecord:
     record.description = " ".join(record.description.splitlines()).strip()
     if _NOT_A_VERSION.search(record.id):
         record.annotations.setdefault("accession", record.id)
-    if declared_evidence(record) >= 0:  # anything but a known nucleotide type
+    if not declared_evidence(record):
         letters = letters_of(record) if has_letters(record) else b""
-        molecule: Molecule = lone_molecule(record, as_array(letters), None)
-        record.annotations.pop("molecule_type", None)
-        note_molecule(record, molecule)
-        if molecule is Molecule.PROTEIN:  # without it, Biopython warns of a long LOCUS line
-            record.annotations.setdefault("topology", "linear")
+        note_molecule(record, lone_molecule(record, as_array(letters), None))
+    if declared_evidence(record) == CLEAR_PROTEIN:
+        record.annotations["molecule_type"] = "protein"  # the one spelling that Biopython writes
+        record.annotations.setdefault("topology", "linear")  # or it warns of a long LOCUS line
     return record
 
 
@@ -106,8 +118,7 @@ def _name_of(feature: SeqFeature) -> str:
     return f"{feature.type} {label[0] if isinstance(label, list) else label}".strip()
 
 
-@functools.lru_cache(maxsize=256, typed=True)  # thousands of our features share their qualifiers
-def _qualifier_lines(key: str, value: str | int | None) -> str:
+def _qualifier_lines(key: str, value: object) -> str:
     """Wrapped only where a reader's joining restores the text: Biopython's writer splits words."""
     if value is None:
         return f"{_INDENT}/{key}\n"
@@ -118,11 +129,31 @@ def _qualifier_lines(key: str, value: str | int | None) -> str:
     return "".join([f"{_INDENT}{part}\n" for part in pattern.findall(line)])
 
 
-def _origin_lines(letters: bytes, start: int) -> str:
-    count = -(-len(letters) // _LINE_LETTERS)
-    words = as_array(letters.ljust(count * _LINE_LETTERS)).reshape(count, -1, _WORD_LETTERS)
-    spaced = np.full((*words.shape[:2], 1 + _WORD_LETTERS), ord(" "), np.uint8)
-    spaced[:, :, 1:] = words
-    lines = spaced.reshape(count, -1).view(f"S{spaced[0].size}").ravel().tolist()
-    numbered = zip(range(start + 1, start + len(letters) + 1, _LINE_LETTERS), lines, strict=True)
-    return b"\n".join(map(b"%9d%s".__mod__, numbered)).decode().rstrip() + "\n"
+@functools.lru_cache(maxsize=1024)
+def _feature_text(note: str, region_name: str | None) -> tuple[str, str]:
+    """What goes before and after the location of one of our features."""
+    feature = new_feature(None, note, region_name)
+    lines = (_qualifier_lines(key, value) for key, [value] in feature.qualifiers.items())
+    return f"     {feature.type}".ljust(len(_INDENT)), "".join(lines)
+
+
+@kernel
+def _lay_out(letters: Bytes, first: int, text: Bytes) -> int:
+    """Numbered lines of six words, counting from `first`."""
+    written = 0
+    for line in range(0, len(letters), _LINE_LETTERS):
+        number = first + line + 1
+        width = _NUMBER_WIDTH + (number >= 10**_NUMBER_WIDTH)
+        for column in range(width - 1, -1, -1):
+            text[written + column] = _ZERO + number % 10 if number else _SPACE
+            number //= 10
+        written += width
+        for word in range(line, min(line + _LINE_LETTERS, len(letters)), _WORD_LETTERS):
+            text[written] = _SPACE
+            written += 1
+            for position in range(word, min(word + _WORD_LETTERS, len(letters))):
+                text[np.uint64(written)] = letters[np.uint64(position)]
+                written += 1
+        text[written] = _NEWLINE
+        written += 1
+    return written

@@ -1,16 +1,17 @@
 """Annotations as features, which unlike letter annotations survive GenBank, and back."""
 
+import re
 from array import array
-from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from collections.abc import Iterable
+from statistics import fmean
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from Bio.SeqFeature import Location, SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
 from biomask.exposure.chains import BURIED, labels_as_text
-from biomask.masking.intervals import runs_of
-from biomask.molecule import Molecule, lone_molecule
+from biomask.molecule import Molecule, declared_evidence, lone_evidence, molecule_for
 from biomask.records.annotations import (
     EXPOSURE,
     LOW_COMPLEXITY,
@@ -22,16 +23,22 @@ from biomask.records.complexity import annotate_complexity, stored_intervals
 from biomask.sequences import Flags, as_array, check_record, letters_of
 from biomask.version import __version__
 
+_BURIED_RUN = re.compile(f"[{BURIED}]+")
 _MARKER = "ab initio prediction:biomask:"
 # A feature's note opens with its kind, which is how a later run finds it.
 KINDS = {LOW_COMPLEXITY: "low complexity", EXPOSURE: "buried"}
 _REGION_NAMES = {LOW_COMPLEXITY: "Compositionally biased region", EXPOSURE: "Buried region"}
 
 
-class Region(NamedTuple):
-    start: int
-    end: int
-    details: str
+Region: TypeAlias = tuple[int, int, str]  # start, end, and the note after its kind
+
+
+class FeatureSet(NamedTuple):
+    """The features of one kind, before the costly step of making each a `SeqFeature`."""
+
+    kind: str
+    region_name: str | None
+    regions: list[Region]
 
 
 def add_features(record: SeqRecord) -> SeqRecord:
@@ -42,19 +49,26 @@ def add_features(record: SeqRecord) -> SeqRecord:
     """
     if not KINDS.keys() & check_record(record).letter_annotations.keys():
         annotate_complexity(record)
-    is_protein = lone_molecule(record, as_array(letters_of(record)), None) is Molecule.PROTEIN
-    strand = None if is_protein else 1
+    for kind, name, regions in make_way_for_features(record):
+        record.features += [
+            new_feature(SimpleLocation(start, end, None if name else 1), kind + details, name)
+            for start, end, details in regions
+        ]
+    return record
+
+
+def make_way_for_features(record: SeqRecord) -> list[FeatureSet]:
+    """Remove the features that the record's annotations replace, and describe the new ones."""
+    evidence = declared_evidence(record) or lone_evidence(record, as_array(letters_of(record)))
+    sets = []
     for key, kind in KINDS.items():
         if key in record.letter_annotations:
-            name = _REGION_NAMES[key] if is_protein else None
-            features = [
-                new_feature(SimpleLocation(start, end, strand), kind + details, name)
-                for start, end, details in regions_of(record, key)
-            ]
-            replace_features(record, kind, features)
+            name = _REGION_NAMES[key] if molecule_for(evidence) is Molecule.PROTEIN else None
+            sets.append(FeatureSet(kind, name, regions_of(record, key)))
+            replace_features(record, kind, ())
             # Tells "nothing was found" from "no features were added".
-            note_method(record, f"{key}_features", str(len(features)))
-    return record
+            note_method(record, f"{key}_features", str(len(sets[-1].regions)))
+    return sets
 
 
 def restore_annotations(record: SeqRecord) -> SeqRecord:
@@ -72,25 +86,23 @@ def restore_annotations(record: SeqRecord) -> SeqRecord:
     return record
 
 
-def regions_of(record: SeqRecord, key: str) -> Iterator[Region]:
-    """The runs in the annotation `key`, each with the rest of its feature's note."""
+def regions_of(record: SeqRecord, key: str) -> list[Region]:
+    """The runs in the annotation `key`."""
     method = method_of(record, key)
     details = f"; {method}" if method else ""
     if key == LOW_COMPLEXITY:
-        for _, start, end in stored_intervals(record).tolist():
-            yield Region(start, end, details)
-        return
-    buried = as_array("".join(record.letter_annotations[key]).encode()) == ord(BURIED)
-    p_buried = record.letter_annotations.get(P_BURIED)
-    for _, start, end in runs_of(buried, np.array((0, len(buried)))).tolist():
-        if p_buried is None:
-            yield Region(start, end, details)
-        else:
-            mean = sum(p_buried[start:end]) / (end - start)
-            yield Region(start, end, f"; mean probability {mean:.2f}{details}")
+        return [(start, end, details) for _, start, end in stored_intervals(record).tolist()]
+    labels = "".join(record.letter_annotations[key])
+    runs = [match.span() for match in _BURIED_RUN.finditer(labels)]
+    if (p_buried := record.letter_annotations.get(P_BURIED)) is None:
+        return [(start, end, details) for start, end in runs]
+    return [
+        (start, end, f"; mean probability {fmean(p_buried[start:end]):.2f}{details}")
+        for start, end in runs
+    ]
 
 
-def new_feature(location: Location, note: str, region_name: str | None = None) -> SeqFeature:
+def new_feature(location: Location | None, note: str, region_name: str | None = None) -> SeqFeature:
     """A GenPept `Region` if it has a name, else a `misc_feature`: INSDC has no better key."""
     feature = SeqFeature(location, "Region" if region_name else "misc_feature")
     if region_name:

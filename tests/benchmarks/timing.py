@@ -1,5 +1,6 @@
 """Timing commands and calls, and printing the results as Markdown rows."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))  # for the tests' `peers` and
 BIOMASK = Path(sys.executable).with_name("biomask")
 SCRIPT = [sys.executable, Path(__file__).with_name("peer_scripts.py")]
 REPEATS = 3
+os.environ.pop("PYTHONUNBUFFERED", None)  # it would slow the peers' scripts
 
 
 def command(*arguments):
