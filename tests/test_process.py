@@ -82,6 +82,12 @@ def test_many_first_runs_at_once_and_the_notice_on_a_terminal(tmp_path):
     assert run("regions", PRION, env=environment).stdout.count(b"\n") == 4
 
 
+def test_prediction_leaves_no_telemetry_id_in_the_home_folder(tmp_path):
+    environment = {"HOME": str(tmp_path), "PATH": os.environ["PATH"]}
+    assert run("exposure", PRION, env=environment).returncode == 0
+    assert not [path for path in tmp_path.rglob("*") if "onnxruntime" in str(path).lower()]
+
+
 def test_nowhere_to_cache_kernels():
     # With only this locator and no folder named, numba finds what a read-only install gives it.
     environment = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}

@@ -1,5 +1,6 @@
 """The `neural` and `esm` models: a trained network, run by onnxruntime."""
 
+import os
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from typing import Any
@@ -58,6 +59,7 @@ class NetworkModel(ExposureModel):
 
     @cached_property
     def _session(self) -> Any:
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or it reports usage to its makers
         import onnxruntime
 
         options = onnxruntime.SessionOptions()
