@@ -71,11 +71,13 @@ class Dust(Masker):
         _screen(triplets, len(letters), least_repeats, counts, spans)
         origins = np.empty(len(letters), np.int32)
         suspects = _pack_suspects(triplets, spans, spans.view(np.uint64), origins)
+        flags = np.zeros(len(letters), np.bool_)
+        if not suspects:
+            return flags
 
         least_score = np.nextafter(np.float32(self.level / 10), np.float32(np.inf))
         counts, scores = _scratch(6, _SEARCH_BLOCK, "i4"), _scratch(2, _SEARCH_BLOCK, "f4")
         _keep_perfect(triplets, spans, suspects, self.window - 3, least_score, counts, scores)
-        flags = np.zeros(len(letters), np.bool_)
         _mark(origins[:suspects], spans, flags)
         return flags
 

@@ -76,9 +76,9 @@ def library(files, _):
     chromosome = next(biomask.io.parse(files.genome))
     hmm = biomask.load_model("hmm")
     one_by_one = {
-        "annotate_complexity": biomask.annotate_complexity,
         "soft_mask": biomask.soft_mask,
         "hard_mask": biomask.hard_mask,
+        "annotate_complexity": biomask.annotate_complexity,  # after those, which would reuse it
         "Entropy.intervals": biomask.Entropy().intervals,
         "Tantan.intervals": biomask.Tantan().intervals,
         "Tantan.probabilities": biomask.Tantan().probabilities,

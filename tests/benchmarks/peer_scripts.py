@@ -31,7 +31,7 @@ def hmmlearn(path):
 
     import biomask
 
-    model = peers.hmmlearn(biomask.load_model("hmm"))
+    model = peers.hmmlearn(biomask.load_model("hmm"), implementation="scaling")
     for title, letters in sequences(path):
         codes = peers.hmmlearn_input(letters) % 20  # it has no unknown letter
         labels = np.array(["-", "*"])[model.predict(codes) // 20]

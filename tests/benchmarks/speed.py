@@ -5,6 +5,7 @@ import gzip
 import shutil
 import tempfile
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from timing import BIOMASK, SCRIPT, command, compare, table
@@ -46,6 +47,16 @@ def dust_library(path):
     compare(
         f"`Dust.intervals`, one thread, {path.name}",
         lambda: [biomask.Dust().intervals(x, threads=1) for x in sequences],
+        {"pydustmasker": lambda: [masker(x).intervals for x in sequences]},
+    )
+
+
+def dust_calls(path):
+    sequences = [str(record.seq) for record in islice(biomask.io.parse(path), 100_000)]
+    masker, intervals = peers.module("pydustmasker").DustMasker, biomask.Dust().intervals
+    compare(
+        f"`Dust.intervals`, a call for each of {len(sequences):,} reads",
+        lambda: [intervals(x) for x in sequences],
         {"pydustmasker": lambda: [masker(x).intervals for x in sequences]},
     )
 
@@ -92,7 +103,7 @@ def genbank(path):
 
 def hmm(path):
     model = biomask.load_model("hmm")
-    general = peers.hmmlearn(model)
+    general = peers.hmmlearn(model, implementation="scaling")  # its faster one
     records = [x for x in biomask.io.parse(path) if not set(x.seq) - set(AMINO_ACIDS)][:2000]
     inputs = [peers.hmmlearn_input(record.seq) for record in records]
     compare(
@@ -124,6 +135,7 @@ MEASURES = [
     seg,
     dust,
     dust_library,
+    dust_calls,
     entropy_library,
     tantan_dna,
     tantan_protein,
