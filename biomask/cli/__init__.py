@@ -79,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     # Exiting by exception lets unfinished output files be removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin
-    # Looking for cycles among numba's objects would take a fifth of a short run.
+    # Looking for cycles among numba's objects, as they load and at exit, slows a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     with warnings.catch_warnings(), _errors_as_exit_status():

@@ -37,7 +37,7 @@ def fasta(
     from biomask.io.fasta import format_fasta
     from biomask.io.reading import read_batches
     from biomask.io.regions import bed_lines
-    from biomask.masking.selection import maskers_named
+    from biomask.masking.by_name import maskers_named
 
     maskers, apply = maskers_named(method, parameters), mask_style(soft, char, reset_case)
     paths = options.input_paths(inputs)

@@ -46,8 +46,8 @@ def fastq(
     from biomask.cli.masking import mask_style, masked_batches
     from biomask.files import open_output
     from biomask.io.fastq import read_fastq, set_letters, write_reads
+    from biomask.masking.by_name import maskers_named
     from biomask.masking.intervals import letters_in
-    from biomask.masking.selection import maskers_named
 
     paths = options.input_paths(inputs)
     masks = soft or hard or max_masked is None

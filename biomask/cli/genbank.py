@@ -38,7 +38,7 @@ def genbank(
     from biomask.files import open_text_output
     from biomask.io.genbank import GenBankWriter
     from biomask.io.reading import read_batches
-    from biomask.masking.selection import maskers_for_both, maskers_named
+    from biomask.masking.by_name import maskers_for_both, maskers_named
     from biomask.molecule import Molecule
     from biomask.records.annotations import LOW_COMPLEXITY
     from biomask.records.cds import add_cds_features

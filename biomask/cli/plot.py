@@ -44,7 +44,7 @@ def plot(
     from biomask.exposure.loading import load_model
     from biomask.files import open_whole
     from biomask.io.reading import find_record
-    from biomask.masking.selection import several_maskers
+    from biomask.masking.by_name import several_maskers
 
     image_format = Path(output or "").suffix[1:].lower() or "png"
     if image_format not in ("png", "svg", "pdf"):

@@ -33,7 +33,7 @@ def regions(
     from biomask.files import open_output
     from biomask.io.reading import read_batches
     from biomask.io.regions import FORMATS
-    from biomask.masking.selection import maskers_named
+    from biomask.masking.by_name import maskers_named
 
     maskers, paths = maskers_named(method, parameters), options.input_paths(inputs)
     options.check_apart([output], paths)

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -59,15 +60,8 @@ def train_esm(
         from biomask.exposure.backbone import load_backbone
     esm = load_backbone(str(backbone))
     log.info("embedding %d chains with %s", len(chains), backbone)
-    training, validation = (
-        [
-            example_of(
-                c, esm.embed_cached(c.letters, Path(cache)) if cache else esm.embed(c.letters)
-            )
-            for c in part
-        ]
-        for part in parts
-    )
+    embed = partial(esm.embed_cached, folder=Path(cache)) if cache else esm.embed
+    training, validation = ([example_of(x, embed(x.letters)) for x in part] for part in parts)
     provenance = {"training": summarise(chains)}
     return _train(training, validation, epochs, seed, threshold, provenance, str(backbone))
 
