@@ -9,6 +9,10 @@ from biomask.sequences import Sequences
 
 PIECE_LETTERS = 1 << 19
 
+# glibc hands freed memory back to the system, so each piece would fault its scratch arrays in
+# anew, until a block this large has been freed once. The block itself is never touched.
+np.empty(31 << 20, np.uint8)
+
 
 class Piece(NamedTuple):
     """Several whole sequences, or a stretch of a long one with context on both sides."""

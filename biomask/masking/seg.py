@@ -64,7 +64,9 @@ class Seg(Masker):
             _least_orders(self.window, self.locut),
             _least_orders(self.window, self.hicut),
         )
-        _scan(letters, offsets, windows, trim_tables(len(letters), self.max_trim), flags)
+        longest = len(letters) if len(offsets) == 2 else int(np.diff(offsets).max())
+        tables = trim_tables(longest, self.max_trim)
+        _scan(letters, offsets, windows, tables, flags)
         return flags
 
 
