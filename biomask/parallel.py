@@ -4,7 +4,8 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import IO, TypeVar
 
 from biomask.errors import check_range
 
@@ -62,3 +63,19 @@ def run_all(tasks: Sequence[Callable[[], Result]], threads: int | None) -> list[
         return [tasks[0]()]
     [(_, results)] = run_in_order([tasks], list, threads)
     return results
+
+
+@contextmanager
+def writing_behind(file: IO[bytes]) -> Iterator[Callable[[bytes], None]]:
+    """A `write` that compresses and stores one block while the caller prepares the next."""
+    with ThreadPoolExecutor(1) as pool:
+        last = pool.submit(int)
+
+        def write(block: bytes) -> None:
+            nonlocal last
+            last.result()
+            last = pool.submit(file.write, block)
+
+        yield write
+        last.result()
+    file.flush()

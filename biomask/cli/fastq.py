@@ -48,6 +48,7 @@ def fastq(
     from biomask.io.fastq import read_fastq, set_letters, write_reads
     from biomask.masking.by_name import maskers_named
     from biomask.masking.intervals import letters_in
+    from biomask.parallel import writing_behind
 
     paths = options.input_paths(inputs)
     masks = soft or hard or max_masked is None
@@ -72,9 +73,13 @@ def fastq(
     read = partial(read_fastq, paired=bool(mate))
     dropped_count = 0
     with reporting(quiet, output) as report, ExitStack() as stack:
-        kept_files, dropped_files = (
+        groups = [
             [stack.enter_context(open_output(path)) for path in group if path]
             for group in ((output or "-", mate_output), (dropped, mate_dropped))
+        ]
+        # Entered last, so that all writing ends, or fails, before any file is put in place.
+        kept_files, dropped_files = (
+            [stack.enter_context(writing_behind(file)) for file in files] for files in groups
         )
         paths += [mate] if mate else []
         for batch, _, intervals in masked_batches(maskers, paths, read, threads, report):
@@ -89,8 +94,6 @@ def fastq(
             if masks:
                 set_letters(batch, apply(batch, intervals))
             write_reads(batch, ~drop, kept_files)
-        for file in (*kept_files, *dropped_files):
-            file.flush()  # a full disk should show before any file is put in place
     report.finish("masked" if masks else "of low complexity", "base", "read")
     if max_masked is not None:
         report.note(f"dropped {share(dropped_count, report.records, 'read')}")

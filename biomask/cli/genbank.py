@@ -31,8 +31,6 @@ def genbank(
     Existing features stay, and an earlier run's are replaced. With --cds, a method or parameter
     applies to the kind of molecule that it suits, and the other kind gets its default.
     """
-    import numpy as np
-
     from biomask.cli.masking import fitted
     from biomask.exposure.loading import load_model
     from biomask.files import open_text_output
@@ -64,13 +62,14 @@ def genbank(
             is_nucleotide = batch.molecule is Molecule.NUCLEOTIDE
             if exposure and is_nucleotide and not cds and len(batch.sequences.letters):
                 warn("--exposure reaches a nucleotide's proteins only with --cds")
-            for record in batch.records:
-                mask = record.letter_annotations.get(LOW_COMPLEXITY)
-                if mask is not None and both and is_nucleotide:
-                    add_for_proteins(record, both[Molecule.PROTEIN])
-                with prefixing_errors(batch.source):
-                    writer.write_record(
-                        record, () if mask is None else make_way_for_features(record)
-                    )
-                report.add(1, len(mask or ()), int(np.count_nonzero(mask or ())))
+            with prefixing_errors(batch.source):
+                for record in batch.records:
+                    if (mask := record.letter_annotations.get(LOW_COMPLEXITY)) is None:
+                        writer.write_record(record)
+                        report.add(1, 0, 0)
+                        continue
+                    if both and is_nucleotide:
+                        add_for_proteins(record, both[Molecule.PROTEIN])
+                    writer.write_record(record, make_way_for_features(record))
+                    report.add(1, len(mask), bytes(mask).count(1))
     report.finish()

@@ -1,12 +1,11 @@
 """FASTQ reads, singly or in pairs, through dnaio."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import chain, compress, islice, repeat
 from operator import attrgetter
-from typing import IO
 
 import dnaio
 import numpy as np
@@ -92,11 +91,13 @@ def set_letters(batch: ReadBatch, masked: Sequences) -> None:
         reads[number].sequence = text[start:stop]
 
 
-def write_reads(batch: ReadBatch, chosen: Flags, files: Sequence[IO[bytes]]) -> None:
+def write_reads(
+    batch: ReadBatch, chosen: Flags, writers: Sequence[Callable[[bytes], None]]
+) -> None:
     """Write the chosen reads or pairs, each mate to its own file."""
-    for file, reads, repeats in zip(files, batch.mates, batch.repeats_names, strict=False):
+    for write, reads, repeats in zip(writers, batch.mates, batch.repeats_names, strict=False):
         picked = compress(reads, chosen.tobytes())
-        file.write(unescaped(b"".join(map(SequenceRecord.fastq_bytes, picked, repeat(repeats)))))
+        write(unescaped(b"".join(map(SequenceRecord.fastq_bytes, picked, repeat(repeats)))))
 
 
 def _open_reads(stream: io.BufferedReader) -> dnaio.FastqReader:

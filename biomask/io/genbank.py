@@ -24,6 +24,7 @@ from biomask.sequences import Bytes, as_array, describe, has_letters, letters_of
 _LONGEST_KEY, _USUAL_NAME_LENGTH = 15, 16
 _LINE_LETTERS, _WORD_LETTERS, _NUMBER_WIDTH = 60, 10, 9
 _ZERO, _SPACE, _NEWLINE = b"0 \n"
+_LINE_WIDTH = 80
 _INDENT = " " * 21
 # Up to 59 characters, or else as few as possible, before a lone space that follows no quote.
 _QUALIFIER_LINE = re.compile(r'(.{1,59}$|.{0,58}[^\s"](?= \S)|.+?(?:[^\s"](?= \S)|$)) ?')
@@ -54,7 +55,10 @@ class GenBankWriter(InsdcIO.GenBankWriter):
             super()._write_the_first_line(record)
 
     def _write_single_line(self, tag: str, text: str) -> None:
-        self.handle.write(f"{tag:{self.HEADER_WIDTH}}{self.clean(text)}\n")
+        self.handle.write(tag.ljust(self.HEADER_WIDTH) + text.replace("\n", " ") + "\n")
+
+    def _write_multi_line(self, tag: str, text: str) -> None:
+        self.handle.write(_header_lines(tag, text))
 
     def _write_feature(self, feature: SeqFeature, record_length: int) -> None:
         try:
@@ -88,9 +92,6 @@ class GenBankWriter(InsdcIO.GenBankWriter):
             part = as_array(letters[start : start + _LETTERS_AT_ONCE].lower())
             text = np.empty(2 * len(part) + _LINE_LETTERS, np.uint8)
             self.handle.write(str(text[: _lay_out(part, start, text)].data, "ascii"))
-
-    # Cached, because the same few comment lines recur in every record.
-    _split_multi_line = staticmethod(functools.lru_cache(InsdcIO.GenBankWriter._split_multi_line))
 
 
 def _as_genbank(original: SeqRecord) -> SeqRecord:
@@ -127,6 +128,13 @@ def _qualifier_lines(key: str, value: object) -> str:
     line = f"/{key}={text}" if is_bare else f'/{key}="{text}"'
     pattern = _TRANSLATION_LINE if key == "translation" else _QUALIFIER_LINE
     return "".join([f"{_INDENT}{part}\n" for part in pattern.findall(line)])
+
+
+@functools.lru_cache  # most header lines recur in every record
+def _header_lines(tag: str, text: str) -> str:
+    width = InsdcIO.GenBankWriter.HEADER_WIDTH
+    lines = InsdcIO.GenBankWriter._split_multi_line(text.replace("\n", " "), _LINE_WIDTH - width)
+    return tag.ljust(width) + ("\n" + " " * width).join(lines) + "\n"
 
 
 @functools.lru_cache(maxsize=1024)
