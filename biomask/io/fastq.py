@@ -19,7 +19,7 @@ from biomask.io.recognition import recognise
 from biomask.molecule import Molecule
 from biomask.sequences import Flags, Sequences, as_array, offsets_of
 
-_MOST_READS = 20_000  # in a batch
+_MOST_READS = 2500  # in a batch; more fall out of the cache before they are written
 
 
 @dataclass(frozen=True)
