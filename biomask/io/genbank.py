@@ -18,14 +18,14 @@ from biomask.errors import BiomaskError
 from biomask.jit import kernel
 from biomask.molecule import CLEAR_PROTEIN, declared_evidence, lone_molecule
 from biomask.records.annotations import note_molecule
-from biomask.records.features import FeatureSet, new_feature
+from biomask.records.features import FeatureSet, first_value, new_feature
 from biomask.sequences import Bytes, as_array, describe, has_letters, letters_of
 
 _LONGEST_KEY, _USUAL_NAME_LENGTH = 15, 16
 _LINE_LETTERS, _WORD_LETTERS, _NUMBER_WIDTH = 60, 10, 9
 _ZERO, _SPACE, _NEWLINE = b"0 \n"
-_LINE_WIDTH = 80
-_INDENT = " " * 21
+_LINE_WIDTH = InsdcIO.GenBankWriter.MAX_WIDTH
+_INDENT = InsdcIO.GenBankWriter.QUALIFIER_INDENT_STR
 # Up to 59 characters, or else as few as possible, before a lone space that follows no quote.
 _QUALIFIER_LINE = re.compile(r'(.{1,59}$|.{0,58}[^\s"](?= \S)|.+?(?:[^\s"](?= \S)|$)) ?')
 _TRANSLATION_LINE = re.compile(".{1,59}")
@@ -114,9 +114,8 @@ def _as_genbank(original: SeqRecord) -> SeqRecord:
 
 
 def _name_of(feature: SeqFeature) -> str:
-    labels = (feature.qualifiers.get(key) for key in ("locus_tag", "gene", "label", "note"))
-    label = next(filter(None, labels), feature.location or "")
-    return f"{feature.type} {label[0] if isinstance(label, list) else label}".strip()
+    label = first_value(feature, "locus_tag", "gene", "label", "note") or feature.location or ""
+    return f"{feature.type} {label}".strip()
 
 
 def _qualifier_lines(key: str, value: object) -> str:

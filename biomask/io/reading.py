@@ -14,7 +14,7 @@ from biomask.files import PathLike, as_text, display_name, naming_errors, open_i
 from biomask.io.fasta import fasta_entries
 from biomask.io.flatfiles import FLAT_FORMATS, flat_records
 from biomask.io.paired import PairedIterator
-from biomask.io.recognition import PAIRED, TSV, first_lines, recognise
+from biomask.io.recognition import PAIRED, TSV, check_encoding, first_lines, recognise
 from biomask.io.tsv import TsvIterator
 from biomask.molecule import Molecule, named_molecule
 from biomask.sequences import has_letters
@@ -72,7 +72,7 @@ def read_labelled(paths: Iterable[PathLike]) -> Iterator[SeqRecord]:
 
 
 def records_in_file(stream: io.BufferedReader, format: str | None) -> Iterator[SeqRecord]:
-    first_lines(stream)  # refuses UTF-16
+    check_encoding(stream)
     return records_in_text(as_text(stream), format or recognise(stream))
 
 

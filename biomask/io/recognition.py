@@ -47,11 +47,15 @@ def recognise(stream: io.BufferedReader) -> str:
     )
 
 
+def check_encoding(stream: io.BufferedReader) -> None:
+    if stream.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        raise BiomaskError("this is UTF-16 text; save it as UTF-8")
+
+
 def first_lines(stream: io.BufferedReader) -> list[str]:
     """The opening lines, less blanks and comments."""
+    check_encoding(stream)
     head = stream.peek()
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        raise BiomaskError("this is UTF-16 text; save it as UTF-8")
     lines = map(str.strip, as_text(io.BytesIO(head)).readlines(20_000 + len(head) // 2))
     return [line for line in lines if line and not line.startswith(COMMENT_MARKS)]
 

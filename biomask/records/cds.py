@@ -56,8 +56,7 @@ def _genes(record: SeqRecord) -> Iterator[tuple[SeqFeature, SeqRecord]]:
     for cds in record.features:
         if cds.type != "CDS" or cds.qualifiers.keys() & {"pseudo", "pseudogene"}:
             continue
-        names = (first_value(cds, qualifier) for qualifier in _NAMING_QUALIFIERS)
-        name = next(filter(None, names), "unnamed")
+        name = first_value(cds, *_NAMING_QUALIFIERS) or "unnamed"
         try:
             yield cds, SeqRecord(Seq(_protein_of(cds, record)), name)
         except (ValueError, KeyError, TranslationError) as error:

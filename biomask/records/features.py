@@ -116,10 +116,13 @@ def replace_features(record: SeqRecord, kind: str, features: Iterable[SeqFeature
     record.features = [*(x for x in record.features if _kind_of(x) != kind), *features]
 
 
-def first_value(feature: SeqFeature, qualifier: str) -> str:
-    """A qualifier's first value or "", whether it is held in a list or not."""
-    values = feature.qualifiers.get(qualifier) or ""
-    return str(values[0] if isinstance(values, (list, tuple)) else values)
+def first_value(feature: SeqFeature, *qualifiers: str) -> str:
+    """The first value, in a list or not, of the first of `qualifiers` that has one; else ""."""
+    for qualifier in qualifiers:
+        values = feature.qualifiers.get(qualifier) or ""
+        if value := str(values[0] if isinstance(values, (list, tuple)) else values):
+            return value
+    return ""
 
 
 def _kind_of(feature: SeqFeature) -> str | None:
