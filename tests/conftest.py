@@ -55,6 +55,6 @@ def small_pieces(monkeypatch):
 
     def shrink(letters=97):
         monkeypatch.setattr("biomask.masking.pieces.PIECE_LETTERS", letters)
-        monkeypatch.setattr("biomask.batches.BATCH_RECORDS", 3)
+        monkeypatch.setattr("biomask.core.batches.BATCH_RECORDS", 3)
 
     return shrink

@@ -1,61 +1,38 @@
-"""The `biomask` command. Each subcommand imports what it needs only when it runs."""
+"""The `biomask` command. The library is imported only when a subcommand runs."""
 
 import atexit
-import functools
 import gc
 import os
 import signal
 import sys
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Annotated, Any, NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
-from biomask.cli import evaluate, exposure, fasta, fastq, genbank, label, plot, regions, train
+from biomask.cli import protein_commands, sequence_commands
 from biomask.cli.reporting import say, show_warning
-from biomask.errors import BiomaskError, ParameterError
+from biomask.core.errors import BiomaskError, ParameterError
 from biomask.version import __version__
 
 BAD_DATA, BAD_USAGE = 1, 2
 
-# Plain help text: rich alone takes longer to import than the rest of `--help`.
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
 
-
-def _ending_quietly_on_a_closed_pipe(command: Callable[..., None]) -> Callable[..., None]:
-    """A reader such as `head` has what it wants, so this is no failure; typer would make it one."""
-
-    @functools.wraps(command)
-    def run(**options: Any) -> None:
-        try:
-            command(**options)
-        except BrokenPipeError:
-            if any(options.get(name) for name in ("bed", "mate_output", "dropped")):
-                raise BiomaskError("a pipe closed early, so no other output was written") from None
-
-    return run
-
-
-for command in (
-    fasta.fasta,
-    regions.regions,
-    genbank.genbank,
-    fastq.fastq,
-    exposure.exposure,
-    label.label,
-    train.train,
-    evaluate.evaluate,
-    plot.plot,
-):
-    app.command()(_ending_quietly_on_a_closed_pipe(command))
+def build_app() -> typer.Typer:
+    # Plain help text: rich alone takes longer to import than the rest of `--help`.
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_biomask)
+    for command in (*sequence_commands.commands(), *protein_commands.commands()):
+        app.command()(command.for_typer())
+    return app
 
 
 def _show_version(asked: bool) -> None:
@@ -64,27 +41,28 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _biomask(
     version: Annotated[
         bool,
         typer.Option("--version", help="Show the version.", callback=_show_version, is_eager=True),
     ] = False,
 ) -> None:
-    """Mask low-complexity regions in DNA and protein, and predict buried residues."""
+    """Mask low-complexity regions in DNA and protein, and predict proteins' structural features."""
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Run a command and exit: 0 done, 1 bad data or I/O, 2 bad usage, 130 interrupted."""
     # Exiting by exception lets unfinished output files be removed.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin
     # Looking for cycles among numba's objects, as they load and at exit, slows a short run.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     with warnings.catch_warnings(), _errors_as_exit_status():
         warnings.showwarning = show_warning
-        app(arguments, prog_name="biomask")
+        build_app()(arguments, prog_name="biomask")
 
 
 @contextmanager

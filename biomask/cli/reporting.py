@@ -2,15 +2,19 @@
 
 import logging
 import sys
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
+
+from biomask.pipeline.summary import Summary
 
 
 def say(message: str) -> None:
     """Print one line, whatever the message holds."""
-    line = " ".join(message.split())
-    print("biomask:", "".join(x if x.isprintable() else "?" for x in line), file=sys.stderr)
+    line = "".join(x if x.isprintable() else "?" for x in " ".join(message.split()))
+    if sys.stderr is not None:  # or it would go among the results
+        with suppress(OSError):
+            print("biomask:", line, file=sys.stderr)
 
 
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -25,49 +29,38 @@ def share(part: int, whole: int, noun: str) -> str:
     return f"{part:,} of {counted(whole, noun)} ({part / (whole or 1):.1%})"
 
 
-class Report:
-    """Running totals, shown as progress while a command works."""
-
-    def __init__(self, quiet: bool) -> None:
-        self.quiet = quiet
-        self.records = self.letters = self.marked = 0
-
-    def add(self, records: int, letters: int, marked: int) -> None:
-        self.records += records
-        self.letters += letters
-        self.marked += marked
-
-    def finish(self, verb: str = "masked", noun: str = "letter", record: str = "record") -> None:
-        totals = share(self.marked, self.letters, noun)
-        self.note(f"{counted(self.records, record)}; {totals} {verb}")
-
-    def note(self, message: str) -> None:
-        if not self.quiet:
-            say(message)
-
-    def __rich__(self) -> str:
-        return f"{counted(self.records, 'record')}, {counted(self.letters, 'letter')}"
+def totals(
+    summary: Summary, verb: str = "masked", noun: str = "letter", record: str = "record"
+) -> str:
+    return (
+        f"{counted(summary.records, record)}; {share(summary.masked, summary.letters, noun)} {verb}"
+    )
 
 
 @contextmanager
-def reporting(quiet: bool, output: str | None) -> Iterator[Report]:
-    """A report that, on a terminal, has a live line and announces compilation."""
-    report = Report(quiet)
+def progress_display(quiet: bool, output: str | None) -> Iterator[Callable[[Summary], None] | None]:
+    """Show the library's log and, on a terminal, a live line and a notice of compilation."""
     with ExitStack() as stack:
-        if not quiet and sys.stderr.isatty():
-            from biomask.jit import on_first_compile
+        stack.enter_context(_logging_to_terminal(quiet))
+        show = None
+        if not quiet and sys.stderr is not None and sys.stderr.isatty():
+            from biomask.core.jit import on_first_compile
 
             on_first_compile(lambda: say("compiling for this machine, which happens only once"))
-            if output not in (None, "-") or not sys.stdout.isatty():  # or it would garble results
-                stack.enter_context(_live_line(report))
-        yield report
+            if output not in (None, "-") or not (
+                sys.stdout and sys.stdout.isatty()
+            ):  # or it would garble results
+                show = stack.enter_context(_live_line())
+        yield show
 
 
 @contextmanager
-def logging_to_terminal(quiet: bool) -> Iterator[None]:
-    """Show the library's log, which is where training reports."""
-    log, handler = logging.getLogger("biomask"), logging.StreamHandler()
-    handler.setFormatter(logging.Formatter("biomask: %(message)s"))
+def _logging_to_terminal(quiet: bool) -> Iterator[None]:
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            say(record.getMessage())
+
+    log, handler = logging.getLogger("biomask"), Handler()
     log.setLevel(logging.WARNING if quiet else logging.INFO)
     log.addHandler(handler)
     try:
@@ -76,18 +69,20 @@ def logging_to_terminal(quiet: bool) -> Iterator[None]:
         log.removeHandler(handler)
 
 
-def _live_line(report: Report) -> Any:
+@contextmanager
+def _live_line() -> Iterator[Callable[[Summary], None]]:
     from rich.console import Console
-    from rich.progress import Progress, RenderableColumn, SpinnerColumn, TimeElapsedColumn
+    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
-    progress = Progress(
-        SpinnerColumn(),
-        RenderableColumn(report),
-        TimeElapsedColumn(),
+    columns = SpinnerColumn(), TextColumn("{task.description}"), TimeElapsedColumn()
+    with Progress(
+        *columns,
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
         refresh_per_second=4,
-    )
-    progress.add_task("", total=None)
-    return progress
+    ) as line:
+        task = line.add_task("", total=None)
+        yield lambda x: line.update(
+            task, description=f"{counted(x.records, 'record')}, {counted(x.letters, 'letter')}"
+        )

@@ -1,19 +1,23 @@
 """Turning columns of numbers into lines of text, millions at a time."""
 
 import functools
+import re
 from collections.abc import Iterable
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from biomask.files import encode
-from biomask.jit import kernel
-from biomask.sequences import Bytes, Ints, Sequences
+from biomask.core.files import encode
+from biomask.core.jit import kernel
+from biomask.core.sequences import Bytes, Ints, Sequences
 
 _ZERO = ord("0")
 _STEPS = 10_000
 _ROWS_AT_ONCE = 1 << 14
+_CHARACTERS = Sequences.join([b"%c" % code if code != ord("?") else b"" for code in range(256)])
+_FORMULA = re.compile(r"(?![+-]?(\d+[A-Z]?)?$)'*[=+@\t\r-]")  # a strand or -3A is none
+_NEEDS_QUOTES = re.compile(r'["\t\r\n]')
 
 
 class Choice(NamedTuple):
@@ -28,13 +32,13 @@ class Choice(NamedTuple):
 
     @classmethod
     def of_fractions(cls, fractions: NDArray[Any]) -> Self:
-        """A tab, then a value from 0 to 1 with four decimals, or nothing for NaN."""
+        """A value from 0 to 1 with four decimals, or nothing for NaN."""
         return cls(_fraction_texts(), np.fmin(np.rint(fractions.clip(0, 1) * _STEPS), _STEPS + 1))
 
 
 @functools.cache
 def _fraction_texts() -> Sequences:
-    return Sequences.join([*(b"\t%.4f" % (step / _STEPS) for step in range(_STEPS + 1)), b"\t"])
+    return Sequences.join([*(b"%.4f" % (step / _STEPS) for step in range(_STEPS + 1)), b""])
 
 
 def format_rows(count: int, *columns: str | Choice | NDArray[Any]) -> bytes:
@@ -65,9 +69,42 @@ def format_rows(count: int, *columns: str | Choice | NDArray[Any]) -> bytes:
     return b"".join(parts)
 
 
+def format_columns(columns: Iterable[NDArray[Any] | Choice]) -> bytes:
+    """Rows of cells between tabs. Bytes are letters, and floats have four decimals."""
+    parts: list[str | Choice | NDArray[Any]] = []
+    for column in columns:
+        parts += [column if isinstance(column, Choice) else _cells_of(column), "\t"]
+    first = parts[0]
+    return format_rows(
+        len(first.numbers if isinstance(first, Choice) else first), *parts[:-1], "\n"
+    )
+
+
+def _cells_of(values: NDArray[Any]) -> NDArray[Any] | Choice:
+    if values.dtype == np.uint8:
+        return Choice(_CHARACTERS, values)
+    if values.dtype.kind in "iu":
+        return values
+    if values.dtype.kind == "f" and not (values > 1).any():
+        return Choice.of_fractions(values)
+    if values.dtype.kind == "f":
+        distinct, numbers = np.unique(values.round(4), return_inverse=True)
+        return Choice.among((f"{value:.4f}" for value in distinct.tolist()), numbers)
+    places: dict[object, int] = {}
+    numbers = np.array([places.setdefault(value, len(places)) for value in values.tolist()])
+    return Choice.among((quoted("" if x is None else str(x)) for x in places), numbers)
+
+
 def quoted(field: str) -> str:
-    """A field as readers of tab-separated files expect it, so that a quote in it stays text."""
-    return '"' + field.replace('"', '""') + '"' if '"' in field or "\t" in field else field
+    """A cell that stays text: a quote does not open a quotation, nor a sign a formula."""
+    if _FORMULA.match(field):
+        field = "'" + field
+    return '"' + field.replace('"', '""') + '"' if _NEEDS_QUOTES.search(field) else field
+
+
+def unguarded(field: str) -> str:
+    """A cell as it was before `quoted` kept it from being a formula."""
+    return field[1:] if field[:1] == "'" and _FORMULA.match(field) else field
 
 
 @kernel

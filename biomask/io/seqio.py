@@ -1,36 +1,31 @@
 """The library's counterparts of `SeqIO.parse`, `read` and `write`."""
 
+import io
 import os
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from itertools import islice
 from typing import IO, Any, Self
 
 from Bio import SeqIO
 from Bio.SeqRecord import SeqRecord
 
-from biomask.errors import BiomaskError
-from biomask.files import (
-    STANDARD_STREAM,
+from biomask.core.errors import BiomaskError
+from biomask.core.files import (
     PathLike,
-    display_name,
+    as_bytes,
+    as_text,
+    as_written_text,
     naming_errors,
-    open_input,
-    open_text_output,
+    open_output,
 )
-from biomask.io.genbank import GenBankWriter
-from biomask.io.paired import PairedIterator, PairedWriter
-from biomask.io.reading import records_in_file, records_in_text
-from biomask.io.recognition import PAIRED, TSV
-from biomask.io.tsv import TsvIterator, TsvWriter
-from biomask.records.stream import each_record
-
-_WRITERS: dict[str, Any] = {
-    PAIRED: PairedWriter,
-    TSV: TsvWriter,
-    "genbank": GenBankWriter,
-    "gb": GenBankWriter,
-}
+from biomask.core.sequences import each_record
+from biomask.io.formats.paired import PairedIterator, PairedWriter
+from biomask.io.formats.tsv import TsvIterator
+from biomask.io.formats.tsv_writing import TsvWriter
+from biomask.io.recognition import Head
+from biomask.io.source import Source
+from biomask.io.table import FORMATS, PAIRED, TRACK_TABLE, formats_for, sequence_format
 
 
 class Records(Iterator[SeqRecord]):
@@ -50,26 +45,64 @@ class Records(Iterator[SeqRecord]):
 
 
 def parse(handle: PathLike | IO[str], format: str | None = None) -> Records:
-    """The records of a file, compressed or not, or of a text handle.
+    """Read every record of a file, or raise `BiomaskError`.
 
-    A file's format is recognised from its content if none is given.
+    Args:
+        handle: A path, compressed or not, or a handle in text mode.
+        format: SeqIO's name for it; by default it is recognised from the content.
+
+    Returns:
+        An iterator of `SeqRecord`.
+
+    Examples:
+        >>> [len(record) for record in biomask.io.parse("data/prion.fasta")]
+        [253]
     """
     if isinstance(handle, (str, os.PathLike)):
-        if handle != STANDARD_STREAM:
-            os.stat(handle)  # a missing file should fail here, and not at the first record
-        return Records(_records_at(handle, format))
-    if format is None or handle.read(0) != "":
-        raise TypeError("a handle must be open in text mode, and needs a format")
-    return Records(record for record in records_in_text(handle, format))
+        return Records(_records_of(Source(handle), format))
+    if handle.read(0) != "":
+        raise TypeError("a handle must be open in text mode")
+    return Records(_records_in_text(handle, format))
 
 
-def _records_at(path: PathLike, format: str | None) -> Generator[SeqRecord, None, None]:
-    with naming_errors(display_name(path)), open_input(path) as stream:
-        yield from records_in_file(stream, format)
+def _records_of(source: Source, format: str | None) -> Generator[SeqRecord, None, None]:
+    with source.opened() as stream:
+        yield from _records_in(stream, source.name, format)
+    source.close()
+
+
+def _records_in_text(text: IO[str], format: str | None) -> Generator[SeqRecord, None, None]:
+    name = str(getattr(text, "name", "the text"))
+    with naming_errors(name):
+        yield from _records_in(as_bytes(text), name, format)
+
+
+def _records_in(stream: io.BufferedReader, name: str, asked: str | None) -> Iterator[SeqRecord]:
+    head = Head.of(stream, name)
+    ours = (
+        [x for x in formats_for("read_records") if asked in x.names]
+        if asked
+        else [sequence_format(head)]
+    )
+    if ours and ours[0].read_records:
+        return iter(ours[0].read_records(stream, name))
+    return iter(SeqIO.parse(as_text(stream), asked))
 
 
 def read(handle: PathLike | IO[str], format: str | None = None) -> SeqRecord:
-    """The only record of a file."""
+    """Read a file's only record.
+
+    Args:
+        handle: A path, compressed or not, or a handle in text mode.
+        format: SeqIO's name for it; by default it is recognised from the content.
+
+    Returns:
+        The record. It is an error if there are none, or several.
+
+    Examples:
+        >>> biomask.io.read("data/prion.fasta").id
+        'sp|P04156|PRIO_HUMAN'
+    """
     with parse(handle, format) as parsed:
         records = list(islice(parsed, 2))
     if len(records) != 1:
@@ -84,19 +117,41 @@ def write(
     format: str,
     **options: Any,
 ) -> int:
-    """Write records and return their number. The "exposure" format takes `ids=True`.
+    """Write records.
 
-    A path is compressed by its suffix, and appears only once it is complete.
+    Args:
+        sequences: One record or many.
+        handle: A handle in text mode, or a path. That is compressed by its suffix, must not be
+            named for another format, and appears only once it is complete.
+        format: SeqIO's name for it, "exposure", "exposure-tsv" or "summary".
+        **options: "exposure" takes `ids=True`.
+
+    Returns:
+        The number of records.
+
+    Examples:
+        >>> biomask.io.write(biomask.soft_mask(prion), "masked.fasta.gz", "fasta")
+        1
     """
-    is_path = isinstance(handle, (str, os.PathLike))
-    with open_text_output(handle) if is_path else nullcontext(handle) as text:  # type: ignore[arg-type]
-        if format in _WRITERS:
-            return int(_WRITERS[format](text, **options).write_file(each_record(sequences)))
-        return SeqIO.write(sequences, text, format, **options)
+    ours = next((x for x in FORMATS if format in x.names), None)
+    with ExitStack() as stack:
+        if isinstance(handle, (str, os.PathLike)):
+            if ours:
+                ours.check_name(handle)
+            handle = stack.enter_context(as_written_text(stack.enter_context(open_output(handle))))
+        if ours and (writer := ours.write_records or ours.write_tracks):
+            return int(writer(each_record(sequences), handle, **options))
+        return SeqIO.write(sequences, handle, format, **options)
 
 
 def register() -> None:
-    """Teach `SeqIO.parse`, `read`, `write` and `convert` "exposure" and "exposure-tsv"."""
+    """Teach `SeqIO.parse`, `read`, `write` and `convert` "exposure" and "exposure-tsv".
+
+    Examples:
+        >>> biomask.io.register()
+        >>> SeqIO.convert("data/chains.paired.txt", "exposure", "chains.fasta", "fasta")
+        14
+    """
     # Biopython has no public way to add a format.
-    SeqIO._FormatToIterator.update({PAIRED: PairedIterator, TSV: TsvIterator})
-    SeqIO._FormatToWriter.update({PAIRED: PairedWriter, TSV: TsvWriter})
+    SeqIO._FormatToIterator.update({PAIRED.name: PairedIterator, TRACK_TABLE.name: TsvIterator})
+    SeqIO._FormatToWriter.update({PAIRED.name: PairedWriter, TRACK_TABLE.name: TsvWriter})

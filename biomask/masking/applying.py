@@ -1,66 +1,61 @@
-"""Soft and hard masks: intervals applied to letters."""
+"""Soft and hard masks: regions applied to letters."""
 
 import functools
+import string
+from dataclasses import dataclass
 
 import numpy as np
 
-from biomask.errors import ParameterError
-from biomask.jit import kernel
-from biomask.masking.intervals import Intervals, paint
-from biomask.molecule import Molecule
-from biomask.sequences import GAPS_AND_STOPS, Bytes, Ints, Sequences
+from biomask.core.batches import Batch
+from biomask.core.errors import check_usage
+from biomask.core.molecule import Molecule
+from biomask.core.regions import Regions
+from biomask.core.sequences import GAPS_AND_STOPS, Bytes, Sequences, read_only
 
 _LOWER_CASE = np.array(list(bytes(range(256)).lower()), np.uint8)
+_UPPER_CASE = np.array(list(bytes(range(256)).upper()), np.uint8)
 _HARD_MASK_CHARS = {Molecule.NUCLEOTIDE: "N", Molecule.PROTEIN: "X"}
+_ALLOWED_CHARS = {None, *string.ascii_letters, *GAPS_AND_STOPS.decode()}
 
 
-def soft_masked(
-    sequences: Sequences, intervals: Intervals, *, reset_case: bool, input_is_lower_case: bool
-) -> Sequences:
-    """Lower-case the intervals, on top of any soft mask that is there unless `reset_case`.
+@dataclass(frozen=True)
+class Style:
+    """How a mask is written. A hard one never replaces gaps and stops."""
 
-    Where the input is lower case throughout, that is its style and not a mask.
-    """
-    letters = sequences.letters.copy()
-    if reset_case or input_is_lower_case:
-        _to_upper_case(letters, sequences.offsets, not reset_case)
-    paint(letters, sequences.offsets, intervals, _LOWER_CASE)
-    return Sequences(letters, sequences.offsets)
+    soft: bool = False
+    char: str | None = None
+    reset_case: bool = False
+    follows_case: bool = False  # whether `char` takes the case of the letter that it replaces
 
+    def __post_init__(self) -> None:
+        check_usage(
+            (self.soft and self.char, "--char is for a hard mask; leave out --soft or --char"),
+            (
+                self.char not in _ALLOWED_CHARS,
+                f"char must be one letter, or one of * - . and not {self.char!r}",
+            ),
+        )
 
-def hard_masked(
-    sequences: Sequences,
-    intervals: Intervals,
-    molecule: Molecule,
-    *,
-    char: str | None,
-    reset_case: bool,
-) -> Sequences:
-    """Replace the letters in the intervals, but not gaps and stops, with `char`, N or X."""
-    letters = sequences.letters.copy()
-    if reset_case:
-        _to_upper_case(letters, sequences.offsets, False)
-    table = replacement_table(_HARD_MASK_CHARS[molecule] if char is None else char)
-    paint(letters, sequences.offsets, intervals, table)
-    return Sequences(letters, sequences.offsets)
+    def apply(self, batch: Batch, regions: Regions) -> Sequences:
+        """The masked letters. A chromosome that a reader built up is masked where it lies."""
+        letters, offsets = batch.sequences
+        try:
+            masked = letters.view()
+            masked.flags.writeable = True
+        except ValueError:  # they belong to a `bytes`
+            masked = letters.copy()
+        if self.reset_case or (self.soft and batch.is_lower_case):
+            Regions.of([(0, len(masked))]).paint(masked, offsets, _UPPER_CASE)
+        char = self.char or _HARD_MASK_CHARS[batch.molecule]
+        table = _LOWER_CASE if self.soft else _replacements(char, self.follows_case)
+        regions.paint(masked, offsets, table)
+        return Sequences(read_only(masked), offsets)
 
 
 @functools.cache
-def replacement_table(char: str) -> Bytes:
-    if len(char) != 1 or not (char.encode().isalpha() or char.encode() in GAPS_AND_STOPS):
-        raise ParameterError(f"char must be one letter, or one of * - . and not {char!r}")
-    table = np.full(256, ord(char), np.uint8)
+def _replacements(char: str, follows_case: bool) -> Bytes:
+    table = np.full(256, ord(char.upper() if follows_case else char), np.uint8)
+    if follows_case:
+        table[ord("a") :] = ord(char.lower())
     table[list(GAPS_AND_STOPS)] = list(GAPS_AND_STOPS)
     return table
-
-
-@kernel
-def _to_upper_case(letters: Bytes, offsets: Ints, spare_mixed_case: bool) -> None:
-    for number in range(len(offsets) - 1):
-        sequence = letters[offsets[number] : offsets[number + 1]]
-        has_upper_case = False
-        for position in range(len(sequence)):
-            has_upper_case |= bool(np.uint8(sequence[position] - 65) < 26)
-        if not (has_upper_case and spare_mixed_case):
-            for position in range(len(sequence)):
-                sequence[position] -= 32 if np.uint8(sequence[position] - 97) < 26 else 0

@@ -1,11 +1,13 @@
 """Cutting sequences into pieces of work that fit the cache and spread over threads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from biomask.sequences import Sequences
+from biomask.core.molecule import Molecule
+from biomask.core.regions import Regions
+from biomask.core.sequences import Flags, Sequences
 
 PIECE_LETTERS = 1 << 19
 
@@ -24,6 +26,21 @@ class Piece(NamedTuple):
 
     def trim(self, per_letter: np.ndarray) -> np.ndarray:
         return per_letter if self.own is None else per_letter[self.own]
+
+    def task(
+        self, flags_of: Callable[[Sequences, Molecule], Flags], molecule: Molecule
+    ) -> Callable[[], Regions]:
+        """The work of finding this piece's regions, in the positions of its batch."""
+
+        def find() -> Regions:
+            flags = self.trim(flags_of(self.sequences, molecule))
+            offsets = self.sequences.offsets if self.own is None else np.array((0, len(flags)))
+            regions = Regions.runs_of(flags, offsets)
+            if self.first or self.start:
+                regions.rows[:] += (self.first, self.start, self.start)
+            return regions
+
+        return find
 
 
 def pieces_of(sequences: Sequences, context: int | None) -> Iterator[Piece]:

@@ -1,29 +1,23 @@
 """Where results live in a `SeqRecord`.
 
-Per-letter values are `array.array` or `str`: unlike NumPy arrays, those survive `record + record`.
+Per-letter values are `array.array`, `str` or `list`: unlike NumPy arrays, those survive
+`record + record`.
 """
 
-from array import array
 from typing import Any
 
 import numpy as np
 from Bio.SeqRecord import SeqRecord
-from numpy.typing import NDArray
 
-from biomask.molecule import Molecule, declared_evidence, molecule_for
-from biomask.sequences import has_letters, letters_of
+from biomask.core.molecule import Molecule, declared_molecule
+from biomask.core.sequences import has_letters, letters_of
 
 LOW_COMPLEXITY, ENTROPY = "low_complexity", "entropy"
-EXPOSURE, P_BURIED, RSA = "exposure", "p_buried", "rsa"
-OBSERVED_EXPOSURE, OBSERVED_RSA = "observed_exposure", "observed_rsa"
-SEGMENT, SECONDARY_STRUCTURE = "segment", "secondary_structure"
+FOUND_BY = "low_complexity_found_by"  # for a union: a bit for each part that found the region
+SEGMENT, POSITION, NUMBER, CHAIN = "segment", "position", "number", "chain"
 
 # A structured comment is the one kind of annotation that GenBank output keeps as a mapping.
 _COMMENTS, _OURS = "structured_comment", "biomask"
-
-
-def float_array(values: NDArray[Any]) -> "array[float]":
-    return array("f", values.astype(np.float32, copy=False).tobytes())
 
 
 def note_method(record: SeqRecord, key: str, description: str) -> None:
@@ -42,8 +36,7 @@ def method_of(record: SeqRecord, key: str) -> str | None:
 
 def note_molecule(record: SeqRecord, molecule: Molecule) -> None:
     """Make `molecule_type` agree with `molecule`, so that later steps judge the record alike."""
-    declared = declared_evidence(record)
-    if declared and molecule_for(declared) is molecule:
+    if declared_molecule(record) is molecule:
         return
     if molecule is Molecule.PROTEIN:
         record.annotations["molecule_type"] = "protein"

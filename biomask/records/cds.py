@@ -8,13 +8,20 @@ from Bio.Seq import Seq
 from Bio.SeqFeature import CompoundLocation, SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
-from biomask.errors import warn
-from biomask.exposure.model import Decode, ExposureModel
+from biomask.core.errors import warn
+from biomask.core.sequences import check_record, describe
 from biomask.masking.masker import Masker
-from biomask.records.annotations import EXPOSURE, LOW_COMPLEXITY
-from biomask.records.features import KINDS, first_value, new_feature, regions_of, replace_features
+from biomask.masking.methods.existing import NoMask
+from biomask.prediction.model import Decode, ExposureModel
+from biomask.records.features import (
+    Label,
+    Span,
+    feature_order,
+    first_value,
+    remove_features,
+    spans_by_key,
+)
 from biomask.records.stream import annotate
-from biomask.sequences import check_record, describe
 
 _NAMING_QUALIFIERS = ("protein_id", "locus_tag", "systematic_id", "gene", "label")
 _INHERITED_QUALIFIERS = ("gene", "locus_tag")
@@ -25,34 +32,64 @@ def add_cds_features(
     masker: Masker | None = None,
     *,
     exposure: bool | ExposureModel | None = False,
+    segments: bool = False,
+    threshold: float | None = None,
     decode: Decode | None = None,
     threads: int | None = None,
 ) -> SeqRecord:
     """Mask each CDS's protein, and add features over the codons of its regions.
 
-    With `exposure`, buried runs are mapped too. Earlier features of these kinds are replaced.
-    Pseudogenes are passed over, and so, with a warning, is a CDS that cannot be mapped.
+    Args:
+        record: A nucleotide. Earlier features of the same kinds are replaced. Pseudogenes are
+            passed over, and so, with a warning, is a CDS that cannot be mapped.
+        masker: For the proteins; by default SEG.
+        exposure: `True` or a model, to map buried runs too.
+        segments: With `exposure`, also helices, strands, disorder and membrane segments.
+        threshold: The RSA, from 0 to 1, below which a residue is buried; by default the model's.
+        decode: For the HMM, "viterbi" (the default) or "posterior".
+        threads: By default all usable cores.
+
+    Returns:
+        The same record.
+
+    Examples:
+        >>> gene = SeqRecord(Seq("ATG" + "CAG" * 20), "gene")
+        >>> gene.features.append(SeqFeature(SimpleLocation(0, 63, 1), "CDS"))
+        >>> print(biomask.add_cds_features(gene).features[1].location)
+        [3:63](+)
     """
-    genes = list(_genes(check_record(record)))
+    genes = list(genes_of(check_record(record)))
     proteins = annotate(
         (protein for _, protein in genes),
-        masker,
+        masker and for_proteins(masker),
         exposure=exposure,
+        threshold=threshold,
         decode=decode,
         molecule="protein",
         threads=threads,
     )
-    keys = [LOW_COMPLEXITY, EXPOSURE] if exposure else [LOW_COMPLEXITY]
-    found: dict[str, list[SeqFeature]] = {key: [] for key in keys}
+    replaced, features = set[str](), list[SeqFeature]()
     for (cds, _), protein in zip(genes, proteins, strict=True):
-        for key in keys:
-            found[key] += _mapped_features(cds, protein, key)
-    for key in keys:
-        replace_features(record, f"{KINDS[key]} in protein", found[key])
+        for _, kinds, spans in spans_by_key(protein, segments, is_protein=True):
+            replaced.update(f"{kind} in protein" for kind in kinds)
+            features += _mapped_features(cds, protein, spans)
+    remove_features(record, replaced)
+    record.features = sorted([*record.features, *features], key=feature_order)
     return record
 
 
-def _genes(record: SeqRecord) -> Iterator[tuple[SeqFeature, SeqRecord]]:
+def for_proteins(masker: Masker) -> Masker:
+    """Without the parts that speak of the genome's own letters."""
+    return masker.with_parts(lambda part: NoMask() if part.ids or part.reads_case else part)
+
+
+def codons_of(cds: SeqFeature, start: int, end: int) -> list[SimpleLocation]:
+    """Where these residues' codons lie; nowhere if all are in another record."""
+    parts = _stretch(cds.location, _frame(cds) + 3 * start, _frame(cds) + 3 * end)
+    return [] if all(part.ref for part in parts) else parts
+
+
+def genes_of(record: SeqRecord) -> Iterator[tuple[SeqFeature, SeqRecord]]:
     for cds in record.features:
         if cds.type != "CDS" or cds.qualifiers.keys() & {"pseudo", "pseudogene"}:
             continue
@@ -83,16 +120,17 @@ def _frame(cds: SeqFeature) -> int:
     return int(codon_start) - 1
 
 
-def _mapped_features(cds: SeqFeature, protein: SeqRecord, key: str) -> Iterator[SeqFeature]:
-    frame = _frame(cds)
-    for start, end, details in regions_of(protein, key):
-        parts = _stretch(cds.location, frame + 3 * start, frame + 3 * end)
-        if not parts or all(part.ref for part in parts):  # its codons lie in another record
+def _mapped_features(
+    cds: SeqFeature, protein: SeqRecord, spans: list[Span]
+) -> Iterator[SeqFeature]:
+    for start, end, label in spans:
+        if not (parts := codons_of(cds, start, end)):
             continue
-        feature = new_feature(
-            CompoundLocation(parts) if len(parts) > 1 else parts[0],
-            f"{KINDS[key]} in protein; {protein.id} residues {start + 1}-{end}{details}",
+        kind, *details = label.note.split("; ", 1)
+        note = "; ".join(
+            [f"{kind} in protein", f"{protein.id} residues {start + 1}-{end}", *details]
         )
+        feature = Label(note).feature(CompoundLocation(parts) if len(parts) > 1 else parts[0])
         for qualifier in _INHERITED_QUALIFIERS:
             if value := first_value(cds, qualifier):
                 feature.qualifiers[qualifier] = [value]

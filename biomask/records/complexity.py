@@ -7,20 +7,23 @@ import numpy as np
 from Bio.Seq import MutableSeq, Seq
 from Bio.SeqRecord import SeqRecord
 
-from biomask.masking.applying import hard_masked, soft_masked
-from biomask.masking.entropy import centred_profile
-from biomask.masking.intervals import Intervals, flags_of, runs_of
+from biomask.core.batches import Batch
+from biomask.core.case import is_lower_case
+from biomask.core.errors import warn
+from biomask.core.regions import Regions
+from biomask.core.sequences import SequenceLike, as_array, check_record, describe, letters_of
+from biomask.masking.applying import Style
 from biomask.masking.masker import Masker
-from biomask.masking.selection import masker_for, maskers_from
-from biomask.molecule import Molecule, lone_molecule
+from biomask.masking.profiles import centred_profile
+from biomask.masking.repeats import TandemRepeats
+from biomask.masking.running import Mask, mask_alone
 from biomask.records.annotations import (
     ENTROPY,
+    FOUND_BY,
     LOW_COMPLEXITY,
-    float_array,
     note_method,
     note_molecule,
 )
-from biomask.sequences import Bytes, Sequences, as_array, check_record, describe, letters_of
 
 
 def annotate_complexity(
@@ -30,21 +33,44 @@ def annotate_complexity(
     molecule: str | None = None,
     threads: int | None = None,
 ) -> SeqRecord:
-    """Set `letter_annotations["low_complexity"]` to 1 where masked, and return the record.
+    """Set `letter_annotations["low_complexity"]` to 1 where masked, and to 0 elsewhere.
 
-    The default masker is SEG for a protein and DUST for a nucleotide.
+    Args:
+        record: It is changed in place.
+        masker: By default SEG for a protein and DUST for a nucleotide.
+        molecule: "dna" or "protein", if the usual judgement is wrong.
+        threads: For a long record; by default all usable cores.
+
+    Returns:
+        The same record.
+
+    Examples:
+        >>> sum(biomask.annotate_complexity(prion).letter_annotations["low_complexity"])
+        98
     """
-    sequences, kind = _lone(record, molecule)
-    _annotate(record, sequences, kind, masker, threads)
+    store_mask(mask_alone(check_record(record), masker, molecule, threads))
     return record
 
 
 def annotate_entropy(
     record: SeqRecord, window: int = 12, *, molecule: str | None = None
 ) -> SeqRecord:
-    """Set `letter_annotations["entropy"]` for the window centred on each letter, else NaN."""
+    """Set `letter_annotations["entropy"]`, from 0 to 1, for the window centred on each letter.
+
+    Args:
+        record: It is changed in place. A letter with no whole window of standard letters gets NaN.
+        window: Its length, in letters.
+        molecule: "dna" or "protein", if the usual judgement is wrong.
+
+    Returns:
+        The same record.
+
+    Examples:
+        >>> round(biomask.annotate_entropy(prion).letter_annotations["entropy"][70], 2)
+        0.46
+    """
     profile = centred_profile(check_record(record), window, molecule)
-    record.letter_annotations[ENTROPY] = float_array(profile)
+    record.letter_annotations[ENTROPY] = array("f", profile.astype(np.float32).tobytes())
     note_method(record, ENTROPY, f"window={window}")
     return record
 
@@ -57,14 +83,29 @@ def soft_mask(
     molecule: str | None = None,
     threads: int | None = None,
 ) -> SeqRecord:
-    """A new record with its low-complexity regions in lower case.
+    """Put a record's low-complexity regions in lower case.
 
-    With no masker, the record's own `low_complexity` is used if it has one. An existing soft mask
-    stays unless `reset_case`; a record wholly in lower case is taken to have none.
+    Args:
+        record: It is left as it is.
+        masker: By default the record's own `low_complexity` is used, or else SEG or DUST.
+        reset_case: Drop the lower case that is there. Otherwise it stays, since it may be another
+            program's mask, and a record with no upper case gets a warning.
+        molecule: "dna" or "protein", if the usual judgement is wrong.
+        threads: For a long record; by default all usable cores.
+
+    Returns:
+        A new record, with `low_complexity`.
+
+    Examples:
+        >>> str(biomask.soft_mask(prion).seq[45:55])
+        'GNRYppqggg'
     """
-    result, sequences, _, intervals = _annotated_copy(record, masker, molecule, threads)
-    masked = soft_masked(sequences, intervals, reset_case=reset_case, input_is_lower_case=True)
-    return _with_letters(result, masked.letters)
+    if not reset_case and is_lower_case(as_array(letters_of(check_record(record)))):
+        warn(
+            f"{describe(record)} has no upper case, so all of it stays masked; if that is only its "
+            "style, give reset_case=True"
+        )
+    return _masked(record, masker, Style(True, None, reset_case), molecule, threads)
 
 
 def hard_mask(
@@ -76,52 +117,99 @@ def hard_mask(
     molecule: str | None = None,
     threads: int | None = None,
 ) -> SeqRecord:
-    """As `soft_mask`, but replacing the letters with `char`: by default X, or N in nucleotides."""
-    result, sequences, kind, intervals = _annotated_copy(record, masker, molecule, threads)
-    masked = hard_masked(sequences, intervals, kind, char=char, reset_case=reset_case)
-    return _with_letters(result, masked.letters)
+    """Replace the letters of a record's low-complexity regions, but never `*`, `-` or `.`.
+
+    Args:
+        record: It is left as it is.
+        masker: By default the record's own `low_complexity` is used, or else SEG or DUST.
+        char: The replacement; by default X, or N in nucleotides.
+        reset_case: Put the other letters in upper case.
+        molecule: "dna" or "protein", if the usual judgement is wrong.
+        threads: For a long record; by default all usable cores.
+
+    Returns:
+        A new record, with `low_complexity`.
+
+    Examples:
+        >>> str(biomask.hard_mask(prion).seq[45:55])
+        'GNRYXXXXXX'
+    """
+    return _masked(record, masker, Style(False, char, reset_case), molecule, threads)
 
 
-def store_mask(record: SeqRecord, flags: Bytes, masker: Masker, molecule: Molecule) -> None:
-    stored = array("B")
-    stored.frombytes(flags.data)
-    record.letter_annotations[LOW_COMPLEXITY] = stored
-    note_method(record, LOW_COMPLEXITY, masker.description)
-    note_molecule(record, molecule)
+def tandem_repeats(
+    record: SequenceLike,
+    *,
+    min_period: int = 1,
+    max_period: int | None = None,
+    min_copies: float = 2,
+    min_length: int = 1,
+    molecule: str | None = None,
+    threads: int | None = None,
+) -> Regions:
+    """Find tandem repeats and their units, as `tantan -f4` does (Frith 2011, NAR 39:e23).
+
+    Args:
+        record: A `SeqRecord`, `Seq`, `str` or `bytes`.
+        min_period: The shortest unit to report, in letters.
+        max_period: The longest; by default 100, or 50 in proteins, and at most 500.
+        min_copies: The fewest copies to report.
+        min_length: The shortest tract to report, in letters.
+        molecule: "dna" or "protein", if the usual judgement is wrong.
+        threads: For a long record; by default all usable cores.
+
+    Returns:
+        The tracts, which may overlap, with the attributes `period`, `copies`, `unit`, `purity`
+        (the share of letters that match the copy before) and `canonical_unit` (the least rotation,
+        over both strands for nucleotides).
+
+    Examples:
+        >>> tracts = biomask.tandem_repeats("GGAT" + "CTG" * 20 + "AATC")
+        >>> list(tracts), tracts.attributes["canonical_unit"].tolist()
+        ([(4, 64)], ['AGC'])
+    """
+    finder = TandemRepeats(min_period, max_period, min_copies, min_length)
+    return mask_alone(record, finder, molecule, threads).regions
 
 
-def stored_intervals(record: SeqRecord) -> Intervals:
+def store_mask(mask: Mask[Batch]) -> None:
+    """Annotate the batch's records."""
+    batch, offsets = mask.batch, mask.batch.sequences.offsets
+    values = {LOW_COMPLEXITY: mask.regions.flags(offsets)}
+    if (parts := len(mask.masker.parts)) > 1:
+        bits = values[FOUND_BY] = np.zeros(offsets[-1], np.min_scalar_type((1 << parts) - 1))
+        lengths = mask.regions.ends - mask.regions.starts
+        bits[values[LOW_COMPLEXITY].view(np.bool_)] = np.repeat(
+            mask.found_by.astype(bits.dtype), lengths
+        )
+    bounds = offsets.tolist()
+    for number, record in enumerate(batch.records):
+        if bounds[number + 1] - bounds[number] == len(record):  # not so if it has only a length
+            record.letter_annotations.pop(FOUND_BY, None)
+            for key, per_letter in values.items():
+                stored = array(per_letter.dtype.char)
+                stored.frombytes(
+                    per_letter[bounds[number] : bounds[number + 1]].view(np.uint8).data
+                )
+                record.letter_annotations[key] = stored
+            note_method(record, LOW_COMPLEXITY, mask.masker_of(number).description)
+            note_molecule(record, batch.molecule)
+
+
+def stored_regions(record: SeqRecord) -> Regions:
     flags = np.asarray(record.letter_annotations[LOW_COMPLEXITY]) != 0
-    return runs_of(flags, np.array((0, len(flags))))
+    return Regions.runs_of(flags, np.array((0, len(flags))))
 
 
-def _lone(record: SeqRecord, molecule: str | None) -> tuple[Sequences, Molecule]:
-    check_record(record)
-    letters = as_array(letters_of(record))
-    return Sequences.single(letters), lone_molecule(record, letters, molecule)
-
-
-def _annotate(
+def _masked(
     record: SeqRecord,
-    sequences: Sequences,
-    molecule: Molecule,
     masker: Masker | None,
+    style: Style,
+    molecule: str | None,
     threads: int | None,
-) -> Intervals:
-    if not len(record) and masker is not None:  # an empty record suits any method
-        molecule = masker.only_for or molecule
-    masker = masker_for(maskers_from(masker), molecule, describe(record))
-    intervals = masker.find(sequences, molecule, threads)
-    store_mask(record, flags_of(intervals, sequences.offsets), masker, molecule)
-    return intervals
-
-
-def _annotated_copy(
-    record: SeqRecord, masker: Masker | None, molecule: str | None, threads: int | None
-) -> tuple[SeqRecord, Sequences, Molecule, Intervals]:
-    sequences, kind = _lone(record, molecule)
+) -> SeqRecord:
     result = SeqRecord(
-        record.seq,
+        check_record(record).seq,
         record.id,
         record.name,
         record.description,
@@ -131,10 +219,10 @@ def _annotated_copy(
         {key: copy.copy(values) for key, values in record.letter_annotations.items()},
     )
     if masker is None and LOW_COMPLEXITY in record.letter_annotations:
-        return result, sequences, kind, stored_intervals(record)
-    return result, sequences, kind, _annotate(result, sequences, kind, masker, threads)
-
-
-def _with_letters(record: SeqRecord, letters: Bytes) -> SeqRecord:
-    record.seq = (MutableSeq if isinstance(record.seq, MutableSeq) else Seq)(letters.tobytes())
-    return record
+        letters = style.apply(Batch.of(record, molecule, None), stored_regions(record)).letters
+    else:
+        mask = mask_alone(result, masker, molecule, threads)
+        store_mask(mask)
+        letters = style.apply(mask.batch, mask.regions).letters
+    result.seq = (MutableSeq if isinstance(record.seq, MutableSeq) else Seq)(letters.tobytes())
+    return result

@@ -1,119 +1,164 @@
-"""Annotations as features, which unlike letter annotations survive GenBank, and back."""
+"""Annotations as features, which unlike letter annotations survive GenBank."""
 
-import re
-from array import array
-from collections.abc import Iterable
-from statistics import fmean
-from typing import NamedTuple, TypeAlias
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 import numpy as np
 from Bio.SeqFeature import Location, SeqFeature, SimpleLocation
 from Bio.SeqRecord import SeqRecord
 
-from biomask.exposure.chains import BURIED, labels_as_text
-from biomask.molecule import Molecule, declared_evidence, lone_evidence, molecule_for
-from biomask.records.annotations import (
-    EXPOSURE,
-    LOW_COMPLEXITY,
-    P_BURIED,
-    method_of,
-    note_method,
-)
-from biomask.records.complexity import annotate_complexity, stored_intervals
-from biomask.sequences import Flags, as_array, check_record, letters_of
+from biomask.core.evidence import lone_molecule
+from biomask.core.molecule import Molecule, declared_molecule
+from biomask.core.regions import Regions
+from biomask.core.sequences import as_array, check_record, letters_of
+from biomask.masking.running import parts_described
+from biomask.prediction.tracks import EXPOSURE, TRACKS, Track
+from biomask.records.annotations import FOUND_BY, LOW_COMPLEXITY, method_of, note_method
+from biomask.records.complexity import annotate_complexity, stored_regions
 from biomask.version import __version__
 
-_BURIED_RUN = re.compile(f"[{BURIED}]+")
+MASK_KIND, REPEAT_KIND = "low complexity", "tandem repeat"
 _MARKER = "ab initio prediction:biomask:"
-# A feature's note opens with its kind, which is how a later run finds it.
-KINDS = {LOW_COMPLEXITY: "low complexity", EXPOSURE: "buried"}
-_REGION_NAMES = {LOW_COMPLEXITY: "Compositionally biased region", EXPOSURE: "Buried region"}
 
 
-Region: TypeAlias = tuple[int, int, str]  # start, end, and the note after its kind
+class Label(NamedTuple):
+    """All of one of our features but its location. Its note opens with its kind."""
+
+    note: str
+    region_name: str | None = None  # for a GenPept `Region`
+    unit: str | None = None  # for a `repeat_region`
+
+    def feature(self, location: Location | None) -> SeqFeature:
+        """By default a `misc_feature`: INSDC has no better key."""
+        feature = SeqFeature(location, "misc_feature")
+        if self.region_name:
+            feature.type, feature.qualifiers["region_name"] = "Region", [self.region_name]
+        elif self.unit:
+            feature.type = "repeat_region"
+            feature.qualifiers |= {"rpt_type": ["tandem"], "rpt_unit_seq": [self.unit.lower()]}
+        feature.qualifiers |= {"note": [self.note], "inference": [_MARKER + __version__]}
+        return feature
 
 
-class FeatureSet(NamedTuple):
-    """The features of one kind, before the costly step of making each a `SeqFeature`."""
-
-    kind: str
-    region_name: str | None
-    regions: list[Region]
+# A feature before the costly step of making it a `SeqFeature`: its start, its end and the rest.
+Span = tuple[int, int, Label]
 
 
-def add_features(record: SeqRecord) -> SeqRecord:
-    """Add a feature for each low-complexity region and buried run, and return the record.
+def add_features(
+    record: SeqRecord, *, segments: bool = False, repeats: Regions | None = None
+) -> SeqRecord:
+    """Add a feature for each low-complexity region and buried run, and sort the features.
 
-    Earlier biomask features of the same kind are replaced. A record with neither annotation is
-    masked first, by the default method.
+    Args:
+        record: Earlier biomask features of the same kinds are replaced. If it has no annotation to
+            make features from, it is masked first, by the default method.
+        segments: Also add helices, strands, disordered regions and membrane segments.
+        repeats: Also add these tracts, from `tandem_repeats`.
+
+    Returns:
+        The same record.
+
+    Examples:
+        >>> print(biomask.add_features(prion).features[0].location)
+        [49:94]
     """
-    if not KINDS.keys() & check_record(record).letter_annotations.keys():
+    if not {LOW_COMPLEXITY, EXPOSURE.key} & check_record(record).letter_annotations.keys():
         annotate_complexity(record)
-    for kind, name, regions in make_way_for_features(record):
-        record.features += [
-            new_feature(SimpleLocation(start, end, None if name else 1), kind + details, name)
-            for start, end, details in regions
-        ]
-    return record
-
-
-def make_way_for_features(record: SeqRecord) -> list[FeatureSet]:
-    """Remove the features that the record's annotations replace, and describe the new ones."""
-    evidence = declared_evidence(record) or lone_evidence(record, as_array(letters_of(record)))
-    sets = []
-    for key, kind in KINDS.items():
-        if key in record.letter_annotations:
-            name = _REGION_NAMES[key] if molecule_for(evidence) is Molecule.PROTEIN else None
-            sets.append(FeatureSet(kind, name, regions_of(record, key)))
-            replace_features(record, kind, ())
-            # Tells "nothing was found" from "no features were added".
-            note_method(record, f"{key}_features", str(len(sets[-1].regions)))
-    return sets
-
-
-def restore_annotations(record: SeqRecord) -> SeqRecord:
-    """Fill in `low_complexity` and `exposure` from biomask's features, and return the record.
-
-    An annotation that the record already has is left as it is.
-    """
-    annotations = check_record(record).letter_annotations
-    for key in KINDS.keys() - annotations.keys():
-        features = [feature for feature in record.features if _kind_of(feature) == KINDS[key]]
-        if features or method_of(record, f"{key}_features") == "0":
-            covered = _covered(features, len(record))
-            is_mask = key == LOW_COMPLEXITY
-            annotations[key] = array("B", covered.tobytes()) if is_mask else labels_as_text(covered)
-    return record
-
-
-def regions_of(record: SeqRecord, key: str) -> list[Region]:
-    """The runs in the annotation `key`."""
-    method = method_of(record, key)
-    details = f"; {method}" if method else ""
-    if key == LOW_COMPLEXITY:
-        return [(start, end, details) for _, start, end in stored_intervals(record).tolist()]
-    labels = "".join(record.letter_annotations[key])
-    runs = [match.span() for match in _BURIED_RUN.finditer(labels)]
-    if (p_buried := record.letter_annotations.get(P_BURIED)) is None:
-        return [(start, end, details) for start, end in runs]
-    return [
-        (start, end, f"; mean probability {fmean(p_buried[start:end]):.2f}{details}")
-        for start, end in runs
+    record.features += [
+        label.feature(SimpleLocation(start, end, None if label.region_name else 1))
+        for start, end, label in make_way_for_features(record, segments, repeats)
     ]
+    record.features.sort(key=feature_order)
+    return record
 
 
-def new_feature(location: Location | None, note: str, region_name: str | None = None) -> SeqFeature:
-    """A GenPept `Region` if it has a name, else a `misc_feature`: INSDC has no better key."""
-    feature = SeqFeature(location, "Region" if region_name else "misc_feature")
-    if region_name:
-        feature.qualifiers["region_name"] = [region_name]
-    feature.qualifiers["note"] = [note]
-    feature.qualifiers["inference"] = [_MARKER + __version__]
-    return feature
+def feature_order(feature: SeqFeature) -> int:
+    if feature.type == "source" or feature.location is None:
+        return -1
+    starts = [part.start for part in feature.location.parts if not part.ref]
+    return min((int(start) for start in starts if isinstance(start, int)), default=0)
 
 
-def replace_features(record: SeqRecord, kind: str, features: Iterable[SeqFeature]) -> None:
-    record.features = [*(x for x in record.features if _kind_of(x) != kind), *features]
+def make_way_for_features(record: SeqRecord, segments: bool, repeats: Regions | None) -> list[Span]:
+    """Remove the features that the record's annotations replace, and describe the new ones."""
+    molecule = declared_molecule(record) or lone_molecule(
+        record, as_array(letters_of(record)), None
+    )
+    is_protein = molecule is Molecule.PROTEIN
+    spans: list[Span] = []
+    for key, kinds, found in spans_by_key(record, segments, is_protein):
+        remove_features(record, kinds)
+        note_method(record, f"{key}_features", str(len(found)))  # tells "none" from "not added"
+        spans += found
+    if repeats is not None:
+        remove_features(record, [REPEAT_KIND])
+        spans += _repeat_spans(repeats, is_protein)
+    return spans
+
+
+def spans_by_key(
+    record: SeqRecord, segments: bool, is_protein: bool
+) -> Iterator[tuple[str, list[str], list[Span]]]:
+    """For each annotation that makes features: its key, their kinds, and the features."""
+    if LOW_COMPLEXITY in record.letter_annotations:
+        yield LOW_COMPLEXITY, [MASK_KIND], _mask_spans(record, is_protein)
+    for key, track in TRACKS.items():
+        if key in record.letter_annotations and track.states and (segments or track is EXPOSURE):
+            yield key, kinds_of(track), list(_track_spans(record, track))
+
+
+def kinds_of(track: Track) -> list[str]:
+    return [state.name for state in track.states if state.feature]
+
+
+def _mask_spans(record: SeqRecord, is_protein: bool) -> list[Span]:
+    method, bits = method_of(record, LOW_COMPLEXITY), record.letter_annotations.get(FOUND_BY)
+    name = "Compositionally biased region" if is_protein else None
+    labels: dict[int, Label] = {}
+    spans = []
+    for start, end in stored_regions(record):
+        found_by = bits[start] if bits else -1
+        if found_by not in labels:
+            details = f"; {parts_described(method, found_by)}" if method else ""
+            labels[found_by] = Label(MASK_KIND + details, name)
+        spans.append((start, end, labels[found_by]))
+    return spans
+
+
+def _track_spans(record: SeqRecord, track: Track) -> Iterator[Span]:
+    method, annotations = method_of(record, EXPOSURE.key), record.letter_annotations
+    values, details = track.values(annotations[track.key]), f"; {method}" if method else ""
+    [columns] = np.isfinite(values).nonzero()  # a run goes on across an alignment's gaps
+    probabilities = np.asarray(annotations.get(track.probability, ()), np.float64)
+    for code, state in enumerate(track.states):
+        if state.feature:
+            for first, stop in Regions.runs_of(
+                values[columns] == code, np.array((0, len(columns)))
+            ):
+                inside, mean = columns[first:stop], ""
+                if len(probabilities):
+                    mean = f"; mean probability {probabilities[inside].mean():.2f}"
+                label = Label(state.name + mean + details, state.feature)
+                yield int(inside[0]), int(inside[-1]) + 1, label
+
+
+def _repeat_spans(repeats: Regions, is_protein: bool) -> Iterator[Span]:
+    columns = (
+        repeats.attributes.get(x, np.empty(0)).tolist() for x in ("unit", "copies", "purity")
+    )
+    for (start, end), unit, copies, purity in zip(repeats, *columns, strict=True):
+        note = f"{REPEAT_KIND}; period {len(unit)}; {copies:.1f} copies; purity {purity:.2f}"
+        label = (
+            Label(f"{note}; unit {unit}", "Repetitive region")
+            if is_protein
+            else Label(note, None, unit)
+        )
+        yield start, end, label
+
+
+def remove_features(record: SeqRecord, kinds: Iterable[str]) -> None:
+    if record.features:
+        record.features = [x for x in record.features if kind_of(x) not in kinds]
 
 
 def first_value(feature: SeqFeature, *qualifiers: str) -> str:
@@ -125,15 +170,7 @@ def first_value(feature: SeqFeature, *qualifiers: str) -> str:
     return ""
 
 
-def _kind_of(feature: SeqFeature) -> str | None:
+def kind_of(feature: SeqFeature) -> str | None:
     if not first_value(feature, "inference").startswith(_MARKER):
         return None
     return first_value(feature, "note").partition(";")[0]
-
-
-def _covered(features: list[SeqFeature], length: int) -> Flags:
-    covered = np.zeros(length, np.bool_)
-    for feature in features:
-        for part in feature.location.parts if feature.location is not None else ():
-            covered[int(part.start) : int(part.end)] = True
-    return covered

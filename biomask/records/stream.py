@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator
 
 from Bio.SeqRecord import SeqRecord
 
-from biomask.batches import Batch, batches_of, entry_of
-from biomask.exposure.model import Decode, ExposureModel
-from biomask.masking.intervals import flags_of
+from biomask.core.batches import Batch, batches_of, entry_of
+from biomask.core.molecule import Molecule, named_molecule
+from biomask.core.parallel import thread_count
+from biomask.core.sequences import check_record, each_record
 from biomask.masking.masker import Masker
-from biomask.masking.selection import Maskers, mask_batches, maskers_from
-from biomask.molecule import named_molecule
-from biomask.parallel import thread_count
-from biomask.records.burial import model_if_wanted, predict_batches
+from biomask.masking.running import Mask, UnmatchedIds, mask_batches, masker_from
+from biomask.prediction.model import Decode, ExposureModel
 from biomask.records.complexity import store_mask
-from biomask.sequences import Sequences, check_record
+from biomask.records.predicting import model_if_wanted, predict_batches
 
 
 def annotate(
@@ -21,45 +20,54 @@ def annotate(
     masker: Masker | None = None,
     *,
     exposure: bool | ExposureModel | None = False,
+    threshold: float | None = None,
     decode: Decode | None = None,
     molecule: str | None = None,
     threads: int | None = None,
 ) -> Iterator[SeqRecord]:
-    """Annotate each record in place and yield it, in order.
+    """Give every record `low_complexity`, and perhaps the proteins their predicted tracks.
 
-    Every record gets `low_complexity`. With `exposure`, `True` or a model, the proteins also get
-    what `annotate_exposure` gives. A record that could be either kind follows its neighbours.
+    Args:
+        records: They are changed in place. One that could be either kind follows its neighbours.
+        masker: By default SEG for a protein and DUST for a nucleotide.
+        exposure: `True` or a model, to add what `annotate_exposure` gives.
+        threshold: The RSA, from 0 to 1, below which a residue is buried; by default the model's.
+        decode: For the HMM, "viterbi" (the default) or "posterior".
+        molecule: "dna" or "protein", if the usual judgement is wrong.
+        threads: By default all usable cores.
+
+    Returns:
+        The same records, lazily and in order.
+
+    Examples:
+        >>> [len(x.letter_annotations["exposure"]) for x in biomask.annotate([prion], exposure=True)]
+        [253]
     """
+    model, threads = model_if_wanted(exposure, threshold), thread_count(threads)
+    masks = masks_of(records, masker_from(masker), named_molecule(molecule), threads)
+    return (x for batch in annotate_batches(masks, model, decode, threads) for x in batch.records)
+
+
+def masks_of(
+    records: Iterable[SeqRecord], masker: Masker, molecule: Molecule | None, threads: int | None
+) -> Iterator[Mask[Batch]]:
     entries = (entry_of(check_record(record)) for record in each_record(records))
-    batches = batches_of(entries, named_molecule(molecule))
-    model = model_if_wanted(exposure)
-    done = annotate_batches(batches, maskers_from(masker), model, decode, thread_count(threads))
-    return (record for batch in done for record in batch.records)
-
-
-def each_record(records: Iterable[SeqRecord] | SeqRecord) -> Iterable[SeqRecord]:
-    """Take a lone record as a list of one, as SeqIO does, and not as its letters."""
-    return [records] if isinstance(records, SeqRecord) else records
+    unmatched = UnmatchedIds(masker)
+    for mask in mask_batches(batches_of(entries, molecule, "", masker.only_for), masker, threads):
+        unmatched.see(mask.batch)
+        yield mask
+    unmatched.report()
 
 
 def annotate_batches(
-    batches: Iterable[Batch],
-    maskers: Maskers,
+    masks: Iterable[Mask[Batch]],
     model: ExposureModel | None,
     decode: Decode | None,
     threads: int | None,
 ) -> Iterator[Batch]:
-    masked = _store_masks(batches, maskers, threads)
-    return masked if model is None else predict_batches(masked, model, decode, threads)
+    def stored() -> Iterator[Batch]:
+        for mask in masks:
+            store_mask(mask)
+            yield mask.batch
 
-
-def _store_masks(
-    batches: Iterable[Batch], maskers: Maskers, threads: int | None
-) -> Iterator[Batch]:
-    for batch, masker, intervals in mask_batches(batches, maskers, threads):
-        offsets = batch.sequences.offsets
-        flags = Sequences(flags_of(intervals, offsets), offsets).split()
-        for record, record_flags in zip(batch.records, flags, strict=True):
-            if len(record_flags) == len(record):  # not so for a record without letters
-                store_mask(record, record_flags, masker, batch.molecule)
-        yield batch
+    return stored() if model is None else predict_batches(stored(), model, decode, threads)

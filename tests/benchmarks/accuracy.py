@@ -13,7 +13,7 @@ import peers
 from samples import AMINO_ACIDS
 
 import biomask
-from biomask.exposure.metrics import score
+from biomask.prediction.metrics import score
 
 RESAMPLES = 1000
 

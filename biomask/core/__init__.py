@@ -1,0 +1,1 @@
+"""What every other part builds on: sequences, regions, files, threads and errors."""

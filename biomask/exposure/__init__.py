@@ -1,1 +1,0 @@
-"""Predicting buried residues: the models, their training and their measurement."""

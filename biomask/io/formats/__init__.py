@@ -1,0 +1,1 @@
+"""A module a format, or family of them. `biomask.io.table` lists what each can do."""

@@ -1,0 +1,96 @@
+"""Stockholm, Clustal and A3M.
+
+A masked alignment is its own text with the letters changed, so all of its markup stays.
+"""
+
+import io
+import re
+from collections.abc import Iterator
+
+from Bio import AlignIO
+from Bio.SeqRecord import SeqRecord
+
+from biomask.core.errors import BiomaskError
+from biomask.core.files import as_text
+from biomask.io.formats.fasta import entries_from, record_of
+from biomask.io.recognition import CLUSTAL_HEADERS
+
+_ROW = re.compile(r"([^#\s]\S*)(\s+)(\S+)(.*)", re.DOTALL)
+_NOT_A_SEQUENCE = re.compile(r">(ss_pred|ss_conf|ss_dssp|sa_dssp|aa_dssp|aa_pred)\b")  # HH-suite's
+_STRAY = re.compile(rb"[^A-Za-z*.-]")
+
+
+def read_stockholm(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
+    lines = list[str]()
+    for line in filter(None, (line.strip("\ufeff \t\n") for line in as_text(stream))):
+        lines.append(line)
+        if line == "//":
+            yield from _rows("\n".join(lines) + "\n", "stockholm")
+            lines.clear()
+    if any(not line.startswith("#") or line.startswith("# STOCK") for line in lines):
+        raise BiomaskError("the last alignment is cut off: it has no closing //")
+
+
+def read_clustal(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
+    return _rows(as_text(stream).read().lstrip(), "clustal")
+
+
+def _rows(text: str, format: str) -> Iterator[SeqRecord]:
+    try:
+        records = [x for alignment in AlignIO.parse(io.StringIO(text), format) for x in alignment]
+    except (ValueError, AssertionError, IndexError) as error:
+        raise BiomaskError(f"the alignment is cut off or malformed: {error}") from error
+    for record in records:
+        if stray := _STRAY.search(bytes(record.seq)):
+            raise BiomaskError(
+                f"row {record.id} has {stray[0].decode('latin-1')!r}, which is not a sequence letter"
+            )
+    return iter(records)
+
+
+def rewrite_blocks(text: str, masked: Iterator[str]) -> Iterator[str]:
+    """For the formats whose lines hold a name and a part of its row. Gaps keep their sign."""
+    rows: dict[str, io.StringIO] = {}
+    for line in text.splitlines(keepends=True):
+        if line.startswith(("//", *CLUSTAL_HEADERS)):
+            rows.clear()
+        elif row := _ROW.match(line):
+            name, space, letters, rest = row.groups()
+            if name not in rows:
+                rows[name] = io.StringIO(next(masked, ""))
+            changed = rows[name].read(len(letters))
+            if len(changed) < len(letters):
+                raise BiomaskError(f"two rows are called {name}, or one is longer than the others")
+            if "." in letters:
+                changed = "".join(
+                    old if old == "." else new for old, new in zip(letters, changed, strict=True)
+                )
+            line = name + space + changed + rest
+        yield line
+
+
+def read_a3m(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
+    parts = _a3m_parts(as_text(stream).read())
+    text = io.StringIO("".join(part.replace("\0", "") for part, is_row in parts if is_row))
+    if header := text.readline():
+        yield from (record_of(title, letters) for title, letters, _ in entries_from(header, text))
+
+
+def rewrite_a3m(text: str, masked: Iterator[str]) -> Iterator[str]:
+    for part, is_row in _a3m_parts(text):
+        if is_row:
+            header, newline, body = part.partition("\n")
+            row = io.StringIO(next(masked))
+            letters = re.sub(
+                r"(?m)^\s*[#;].*|([A-Za-z*.-]+)",
+                lambda x: row.read(len(x[1])) if x[1] else x[0],
+                body,
+            )  # noqa: B023
+            part = header + newline + letters
+        yield part
+
+
+def _a3m_parts(text: str) -> Iterator[tuple[str, bool]]:
+    """Each record's text, and whether it is a sequence."""
+    for part in re.split(r"(?m)^(?=\0?>)", text):
+        yield part, part.lstrip("\0").startswith(">") and not _NOT_A_SEQUENCE.match(part)

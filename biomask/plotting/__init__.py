@@ -1,0 +1,1 @@
+"""Figures of a record: its entropy, masks, genes and tracks, on one shared axis."""

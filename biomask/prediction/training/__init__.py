@@ -1,0 +1,1 @@
+"""Making models. Only this folder needs PyTorch."""

@@ -1,0 +1,1 @@
+"""Reading structures, measuring their surfaces, and writing values back. Nothing here needs numba."""

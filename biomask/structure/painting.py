@@ -1,0 +1,86 @@
+"""A structure with a value for each residue in its B-factor column, and the rest as it was."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+
+import gemmi
+
+from biomask.core.errors import BiomaskError
+from biomask.structure.files import ATOM_RECORDS, is_mmcif, parse_mmcif, parse_structure, plain_pdb
+from biomask.structure.reading import Place
+
+_NO_VALUE = -1.0
+
+
+def painted(text: str, values: Mapping[Place, float], *, as_mmcif: bool) -> str:
+    """Every model gets the values of the first."""
+    if is_mmcif(text) != as_mmcif:
+        text = _converted(text, as_mmcif)
+    return (_painted_mmcif if as_mmcif else _painted_pdb)(text, values)
+
+
+def _converted(text: str, as_mmcif: bool) -> str:
+    structure = parse_structure(text)
+    structure.setup_entities()
+    if any(len(residue) > 1 and _has_twins(residue) for chain in structure[0] for residue in chain):
+        raise BiomaskError("its chains share ids, which only its own format can keep apart")
+    try:
+        if as_mmcif:
+            structure.assign_label_seq_id()
+            return structure.make_mmcif_document().as_string()
+        return structure.make_pdb_string()
+    except RuntimeError as error:
+        raise BiomaskError(f"it does not fit the PDB format ({error}); write .cif") from error
+
+
+def _has_twins(residue: gemmi.Residue) -> bool:
+    return len({(atom.name, atom.altloc) for atom in residue}) < len(residue)
+
+
+def _painted_pdb(text: str, values: Mapping[Place, float]) -> str:
+    lines = text.splitlines(keepends=True)
+    atoms, model = {}, 0
+    for index, line in enumerate(lines):
+        model += line.startswith("ENDMDL")
+        if line.lstrip("\ufeff").startswith(ATOM_RECORDS):
+            atoms[index] = model
+    plain = plain_pdb("".join(lines[index] for index in atoms)).splitlines()
+    keys = (
+        (str(m), x[20:22].strip(), x[22:27].strip())
+        for m, x in zip(atoms.values(), plain, strict=True)
+    )
+    for index, value in zip(atoms, _by_atom(keys, values), strict=True):
+        line = lines[index].lstrip("\ufeff")
+        body = line.rstrip("\r\n")
+        lines[index] = f"{body[:60]:<60}{value:6.2f}{body[66:]}{line[len(body) :]}"
+    return "".join(lines)
+
+
+def _painted_mmcif(text: str, values: Mapping[Place, float]) -> str:
+    document = parse_mmcif(text)
+
+    def column(*names: str) -> list[str]:
+        found = (document[0].find_loop(f"_atom_site.{name}") for name in names)
+        return list(map(gemmi.cif.as_string, next(filter(None, found), ["."] * len(factors))))
+
+    factors = document[0].find_loop("_atom_site.B_iso_or_equiv")
+    numbers = map(str.__add__, column("auth_seq_id"), column("pdbx_PDB_ins_code"))
+    keys = zip(
+        column("pdbx_PDB_model_num"), column("auth_asym_id", "label_asym_id"), numbers, strict=True
+    )
+    for row, value in enumerate(_by_atom(keys, values)):
+        factors[row] = f"{value:.3f}"
+    return document.as_string()
+
+
+def _by_atom(
+    keys: Iterable[tuple[str, str, str]], values: Mapping[Place, float]
+) -> Iterator[float]:
+    """From each atom's model, chain and residue number."""
+    seen, previous, value = Counter[tuple[str, str, str]](), None, _NO_VALUE
+    for key in keys:
+        if key != previous:
+            previous, value = key, values.get((*key[1:], seen[key]), _NO_VALUE)
+            seen[key] += 1
+        yield _NO_VALUE if math.isnan(value) else value
