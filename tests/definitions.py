@@ -119,3 +119,50 @@ def tantan_dna(letters, start=0.005, end=0.05, periods=100, decay=0.9):
         entered = sum(w * t for w, t in zip(weights, emitted, strict=True))
         background = (1 - start) * background + start * entered
     return result[::-1]
+
+
+def tantan_gapped(letters, periods, gap_open, gap_extend, start=0.005, end=0.05, decay=0.9):
+    """The same with gaps, from the whole matrix. States are 0, (R)epeat and (I)nsertion."""
+    g = 3.0**-gap_extend
+    o = g * 3.0**-gap_open / (1 - g)
+    each = range(1, periods + 1)
+    moves = {(0, 0): 1 - start}
+    for d in each:
+        moves[0, ("R", d)] = start * decay**d / sum(decay**k for k in each)
+        moves[("R", d), 0] = end
+        moves[("R", d), ("R", d)] = 1 - end - o * ((d > 1) + (d < periods))
+        for to in range(1, d):
+            moves[("R", d), ("R", to)] = o * g ** (d - to - 1) * (1 - g if to > 1 else 1)
+        moves[("I", d), ("R", d)] = 1 - g if d < periods else 1
+        if d < periods:
+            moves[("R", d), ("I", d + 1)], moves[("I", d), ("I", d + 1)] = o, g
+
+    def ratio(at, state):
+        if not state or state[0] == "I":
+            return 1
+        return 0 if state[1] > at else 3 if letters[at] == letters[at - state[1]] else 1 / 3
+
+    forward, backward = [Counter({0: 1})], [Counter({a: p for (a, b), p in moves.items() if not b})]
+    for at in range(len(letters)):
+        forward.append(Counter())
+        backward.insert(0, Counter())
+        for (a, b), p in moves.items():
+            forward[-1][b] += forward[-2][a] * p * ratio(at, b)
+            backward[0][a] += backward[1][b] * p * ratio(len(letters) - 1 - at, b)
+    return [
+        1 - f[0] * b[0] / backward[0][0] for f, b in zip(forward[1:], backward[1:], strict=True)
+    ]
+
+
+def longdust_score(letters, k=7, threshold=0.6):
+    """Of the run of all the k-mers, with no GC share. The search itself is a heuristic."""
+    counts = Counter(letters[at : at + k] for at in range(len(letters) - k + 1))
+    mean = counts.total() / 4**k
+    chance = sum(math.lgamma(n + 1) * mean**n / math.factorial(n) for n in range(40))
+    found = sum(math.lgamma(count + 1) for count in counts.values())
+    return found - threshold * counts.total() - 4**k * chance * math.exp(-mean)
+
+
+def canonical_unit(unit):
+    other = unit[::-1].translate(str.maketrans("ACGT", "TGCA"))
+    return min(x[at:] + x[:at] for x in (unit, other) for at in range(len(unit)))

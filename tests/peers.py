@@ -79,11 +79,30 @@ def pydustmasker(sequences, dust):
 def tantan(sequences, masker, protein):
     options = ["-r", masker.repeat_start, "-e", masker.repeat_end, "-d", masker.decay]
     options += ["-s", masker.threshold, *(["-w", masker.max_period] if masker.max_period else [])]
+    for flag, name in zip("abij", ("gap_open", "gap_extend", "match", "mismatch"), strict=True):
+        options += [] if getattr(masker, name) is None else [f"-{flag}", getattr(masker, name)]
     masks = [np.zeros(len(sequence), bool) for sequence in sequences]
     bed = _run_on(sequences, "tantan", "-f3", *options, *(["-p"] if protein else []))
     for name, start, end in map(str.split, bed.splitlines()):
         masks[int(name[1:])][int(start) : int(end)] = True
     return masks
+
+
+def longdust(sequences, masker):
+    peer = module("pydustmasker").LongdustMasker
+    options = {"window_size": masker.window, "score_threshold": masker.threshold}
+    options |= {"kmer": masker.kmer, "xdrop": masker.xdrop, "min_start_cnt": masker.start_count}
+    shares = (masker.for_record(np.frombuffer(x.encode(), np.uint8)).gc for x in sequences)
+    return [
+        flags(len(x), peer(x, gc=None if gc == "none" else gc, **options).intervals)
+        for x, gc in zip(sequences, shares, strict=True)
+    ]
+
+
+def tantan_tracts(sequences, protein):
+    """The (period, copies, unit) of each (sequence, start, end)."""
+    rows = map(str.split, _run_on(sequences, "tantan", "-f4", *["-p"] * protein).splitlines())
+    return {(int(x[0][1:]), int(x[1]), int(x[2])): (int(x[3]), float(x[4]), x[5]) for x in rows}
 
 
 def hmmlearn(model, **options):

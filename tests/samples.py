@@ -11,6 +11,7 @@ ROOT = Path(__file__).parents[1]
 DATA = ROOT / "data"
 PRION, GLYCOPHORIN = DATA / "prion.fasta", DATA / "glycophorin.fasta"
 CHAINS, STRUCTURE = DATA / "chains.paired.txt", DATA / "1A7G.cif"
+FIXTURES = ROOT / "tests" / "fixtures"
 AMINO_ACIDS = "ACDEFGHIKLMNPQRSTVWY"
 COMMAND = [sys.executable, "-m", "biomask"]
 
@@ -65,3 +66,27 @@ def runs(flags):
     padded = [False, *map(bool, flags), False]
     edges = [at for at in range(len(padded) - 1) if padded[at] != padded[at + 1]]
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def satellites(seed, length):
+    """Random DNA with arrays of long units, whose copies have substitutions and indels."""
+    rng, parts = random.Random(seed), []
+    while sum(map(len, parts)) < length:
+        unit = uniform(rng.random(), rng.choice([2, 5, 17, 40, 90, 171]))
+        edits = (lambda x: "", lambda x: x + rng.choice("ACGT"), lambda x: rng.choice("ACGT"))
+        array = unit * rng.randint(3, 30)
+        parts += [uniform(rng.random(), rng.randint(0, 900))]
+        parts += [x if rng.random() > 0.04 else rng.choice(edits)(x) for x in array]
+    return "".join(parts)[:length]
+
+
+def junk_read(rng, length, period):
+    """A random unit repeated, with 8% errors of which a fifth are indels."""
+    letters = []
+    for letter in rng.choices("ACGT", k=period) * (2 * length // period):
+        chance = rng.random()
+        if chance < 0.064:
+            letters.append(rng.choice("ACGT".replace(letter, "")))
+        elif chance >= 0.072:
+            letters += [letter, rng.choice("ACGT")] if chance < 0.08 else [letter]
+    return "".join(letters[:length])

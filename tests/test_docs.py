@@ -10,7 +10,7 @@ from pathlib import Path
 
 import peers
 import pytest
-from samples import DATA, ROOT, dna, fastq
+from samples import DATA, ROOT, dna, fasta, fastq
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A comment before a block names what it needs, or says that it is not run.
@@ -38,6 +38,8 @@ def test_example_runs(cli, language, needs, code):
     for mate in (1, 2):
         reads = fastq((dna(seed * mate, 100) for seed in range(20)), f"/{mate}")
         Path(f"reads_{mate}.fastq.gz").write_bytes(gzip.compress(reads.encode()))
+    Path("genome.fasta").write_text(fasta([dna(1, 900) + "CAG" * 40 + dna(2) + "TTAGGG" * 30]))
+    Path("genome.fasta.out").write_text("463 1.3 0.6 1.7 s0 11 30 (10) + L1 LINE/L1 1 463 (0) 1\n")
     Path("example").write_text(code, "utf-8")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     command = ["sh", "-e"] if language == "sh" else [sys.executable]

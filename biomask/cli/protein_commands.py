@@ -15,7 +15,8 @@ def exposure(**given: Any) -> str:
     has a line a protein. A structure can be written back as .pdb or .cif, with a track as B-factor.
     """
     summary = pipeline.exposure(**given)
-    return f"{counted(summary.records, 'record')}; {share(summary.counts['buried'], summary.letters, 'residue')} buried"
+    buried = share(summary.counts["buried"], summary.letters, "residue")
+    return f"{counted(summary.records, 'record')}; {buried} buried"
 
 
 def label(**given: Any) -> str:
@@ -46,7 +47,8 @@ def train(**given: Any) -> str:
     check_not_terminal(given.get("output"))
     summary = pipeline.train(**given)
     data = summary.results["provenance"]["training"]
-    return f"trained the {summary.parameters['kind']} model on {counted(data['chains'], 'chain')}, {counted(data['residues'], 'residue')}"
+    sizes = f"{counted(data['chains'], 'chain')}, {counted(data['residues'], 'residue')}"
+    return f"trained the {summary.parameters['kind']} model on {sizes}"
 
 
 def evaluate(**given: Any) -> str:

@@ -71,7 +71,8 @@ def plot(
     """Draw a record's entropy, masks and genes, or a protein's tracks, as .png, .svg or .pdf."""
     check_not_terminal(given.get("output"))
     view = {**_positions(range), "windows": _window_lengths(windows), "threshold": rsa_threshold}
-    return f"drew {pipeline.plot(maskers=take_maskers(given, _PLOTTED), **view, **given).results['record']}"
+    summary = pipeline.plot(maskers=take_maskers(given, _PLOTTED), **view, **given)
+    return f"drew {summary.results['record']}"
 
 
 def _positions(stretch: str | None) -> dict[str, Any]:

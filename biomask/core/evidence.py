@@ -17,8 +17,8 @@ _AGREEMENT = 0.9
 
 # Roughly the log odds of a letter, in tenths. A and G say little, since protein repeats are rich
 # in them. N, X, gaps and stops say nothing.
-_WEIGHTS = {"A": -1, "G": -1, "C": -20, "TU": -20, "BKMRWY": 3, "DHSV": 7, "I": 15, "EFJLOPQZ": 40}
-_FIRST_M_WEIGHT = 30  # an ambiguity code, but at the start far more often a methionine
+_WEIGHTS = {"A": -1, "G": -1, "C": -20, "TU": -20, "BKMRWY": 3, "DHSV": 7, "I": 15, "EFJLOPQZ": 100}
+_FIRST_M_WEIGHT = 120  # an ambiguity code, but at the start far more often a methionine
 _CLEAR_SCORE, _ENOUGH_SCORE = 200, 1000
 _CLASSES = code_table([*_WEIGHTS])
 _CLASS_WEIGHTS = np.array([*_WEIGHTS.values(), 0])

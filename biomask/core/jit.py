@@ -32,6 +32,11 @@ def summing_kernel(function: Function) -> Function:
     return _compile(function, fastmath={"reassoc", "contract", "nsz"})
 
 
+def fusing_kernel(function: Function) -> Function:
+    """As `kernel`, but a product and a sum may be fused. Their order stays as it is written."""
+    return _compile(function, fastmath={"contract"})
+
+
 def inlined(function: Function) -> Function:
     """A helper that is copied into the kernels that call it, sparing a call in a hot loop."""
     return cast(Function, numba.njit(inline="always")(function))
@@ -46,8 +51,7 @@ def _compile(function: Function, **options: Any) -> Function:
     return cast(Function, compiled)
 
 
-@intrinsic  # type: ignore[untyped-decorator]
-def copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
+def _copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any) -> Any:
     """`target[to : to + count] = source[start : start + count]`; a loop is slow on short runs."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
@@ -58,6 +62,9 @@ def copy_bytes(_: Any, target: Any, to: Any, source: Any, start: Any, count: Any
         cgutils.raw_memcpy(builder, address(0), address(2), arguments[4], 1)
 
     return numba.void(target, numba.intp, source, numba.intp, numba.intp), emit
+
+
+copy_bytes = cast(Callable[[Any, int, Any, int, int], None], intrinsic(_copy_bytes))
 
 
 @inlined

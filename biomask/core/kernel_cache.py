@@ -23,11 +23,11 @@ _PACKAGE = Path(__file__).parents[1]
 _IMPORT = re.compile(rb"^from biomask\.([\w.]+) import", re.MULTILINE)
 
 
-class KernelCache(FunctionCache):  # type: ignore[misc]
+class KernelCache(FunctionCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         super().__init__(function)
         stem = Path(self.cache_path, self._impl.filename_base)
-        self._cache_file = _Files(stem, Path(function.__code__.co_filename))
+        self._cache_file: Any = _Files(stem, Path(function.__code__.co_filename))
 
     def save_overload(self, signature: Any, data: Any) -> None:
         with suppress(OSError):

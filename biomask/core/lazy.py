@@ -1,4 +1,4 @@
-"""Names that are imported on first use, so that `import biomask` and `--help` do not wait for numba."""
+"""Importing names on first use, so that `import biomask` and `--help` do not wait for numba."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence

@@ -105,7 +105,11 @@ def _relate(
         if differences or last < 0:
             found[number] = UNRELATED if differences else NUMBERED
             continue
-        one, other, is_suffix = first[last], second[last], last > 0 and first[last - 1] in _SEPARATORS
+        one, other, is_suffix = (
+            first[last],
+            second[last],
+            last > 0 and first[last - 1] in _SEPARATORS,
+        )
         if one == other or (is_suffix and one == _ONE and other == _TWO):
             found[number] = MATES
         else:

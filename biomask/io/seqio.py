@@ -84,9 +84,8 @@ def _records_in(stream: io.BufferedReader, name: str, asked: str | None) -> Iter
         if asked
         else [sequence_format(head)]
     )
-    if ours and ours[0].read_records:
-        return iter(ours[0].read_records(stream, name))
-    return iter(SeqIO.parse(as_text(stream), asked))
+    read = ours[0].read_records if ours else None
+    yield from read(stream, name) if read else SeqIO.parse(as_text(stream), asked)
 
 
 def read(handle: PathLike | IO[str], format: str | None = None) -> SeqRecord:

@@ -20,8 +20,8 @@ Role: TypeAlias = Literal[
 
 # Suffixes that promise something other than any of our formats.
 _FOREIGN = {
-    *".sam .cram .sff .2bit .vcf .bcf .gtf .bb .bw .wig .bcif .phy .nex .csv .xls .xlsx .ods".split(),
-    *".xml .html .parquet .h5 .doc .docx .jpg .jpeg .gif .tif .tiff .eps".split(),
+    *".sam .cram .sff .2bit .vcf .bcf .gtf .bb .bw .wig .bcif .phy .nex".split(),
+    *".csv .xls .xlsx .ods .xml .html .parquet .h5 .doc .docx .jpg .jpeg .gif .tif .tiff .eps".split(),
     *".zip .tar .tgz .7z .rar .lz4 .lz .lzma .br .z".split(),
 }
 

@@ -1,4 +1,4 @@
-"""The table of methods, and maskers built from names and parameters as the command line has them."""
+"""The table of methods, and maskers built from the command line's names and parameters."""
 
 from __future__ import annotations
 
@@ -67,8 +67,8 @@ def masker_named(
         The union of the methods.
 
     Examples:
-        >>> biomask.masker_named("dust,tantan", level=30) == biomask.Dust(level=30) | biomask.Tantan()
-        True
+        >>> biomask.masker_named("dust,tantan", level=30).parts[0]
+        Dust(window=64, level=30, linker=1)
     """
     return functools.reduce(operator.or_, maskers_named(methods, parameters, cds=cds))
 

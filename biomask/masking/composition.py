@@ -16,7 +16,7 @@ _A = ord("A")
 
 
 def composition(batch: Batch, regions: Regions) -> dict[str, NDArray[Any]]:
-    """Each region's entropy, the fewest letters that make up over half of it, and its longest run."""
+    """Each region's entropy, the fewest letters that make over half of it, and its longest run."""
     codes, alphabet_size = ALPHABETS[batch.molecule]
     measures = np.empty((2, len(regions)))
     letters = np.zeros((len(regions), _MOST_DOMINANT + 1), np.uint32)

@@ -32,7 +32,7 @@ class GivenRegions(Masker):
     by_id: Mapping[str, Regions] = field(repr=False)
     source: str | Path = "regions"
 
-    __eq__, __hash__ = object.__eq__, object.__hash__  # type: ignore[assignment]
+    __eq__, __hash__ = object.__eq__, object.__hash__
 
     @property
     def name(self) -> str:  # type: ignore[override]

@@ -1,9 +1,12 @@
 """The intervals of many short sequences, with as little work for each in Python as can be."""
 
+import gc
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import chain, islice
 from typing import Any
+
+import numpy as np
 
 from biomask.core.batches import BATCH_LETTERS, BATCH_RECORDS, Batch, entry_of
 from biomask.core.evidence import may_hold_proteins
@@ -47,7 +50,14 @@ def _joined(group: list[Any]) -> Batch:
 
 
 def _as_lists(mask: Mask[Batch]) -> list[list[tuple[int, int]]]:
-    lists: list[list[tuple[int, int]]] = [[] for _ in range(len(mask.batch))]
+    # So many new lists would set off searches for cycles, which cost more than the masking.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        lists: list[Any] = np.empty((len(mask.batch), 0)).tolist()
+    finally:
+        if was_collecting:
+            gc.enable()
     for number, interval in zip(mask.regions.numbers.tolist(), mask.regions, strict=True):
         lists[number].append(interval)
     return lists

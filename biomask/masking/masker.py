@@ -152,7 +152,7 @@ class Masker(ABC):
         return change(self)
 
     def suited_to(self, molecule: Molecule) -> Masker:
-        """With all settled that depends on the kind of molecule; an error if it is the wrong one."""
+        """With all settled that depends on the kind of molecule, or an error for the wrong one."""
         if self.only_for not in (None, molecule):
             usual = "seg" if molecule is Molecule.PROTEIN else "dust"
             raise BiomaskError(

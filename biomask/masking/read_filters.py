@@ -47,7 +47,7 @@ class MostlyMasked(ReadFilter):
 
 @dataclass(frozen=True)
 class SimpleRepeat(ReadFilter):
-    """The whole read is one unit of up to six bases, repeated with errors. No-calls match anything."""
+    """The read is one unit of up to six bases, repeated with errors. No-calls match anything."""
 
     name = "simple_repeats"
 

@@ -1,4 +1,4 @@
-"""Whole jobs from files to files. Each is what the command of its name does, and returns a `Summary`."""
+"""Whole jobs from files to files. Each does what the command of its name does."""
 
 from typing import TYPE_CHECKING
 

@@ -89,7 +89,8 @@ class Masking:
                         "if all of it is masked, or --reset-case if none is"
                     )
                 warn(
-                    f"{source.name} has no upper case, so it counts as unmasked; --keep-case keeps it masked"
+                    f"{source.name} has no upper case, so it counts as unmasked; --keep-case "
+                    "keeps it masked"
                 )
             yield batch
             del batch

@@ -91,9 +91,8 @@ def train(
             output
         ) as file:  # first, so that a bad path does not cost an hour of training
             own = _records(job, job.sources, bare=unlabelled)
-            trained = training.train(
-                own, kind, unlabelled=unlabelled, **models, **records, **options
-            )  # type: ignore[arg-type]
+            options |= {**models, **records}
+            trained = training.train(own, kind, unlabelled=unlabelled, **options)
             file.write(trained.to_bytes())
         job.summary.results["provenance"] = trained.provenance
     return job.summary
@@ -155,7 +154,6 @@ def _as_text(scores: dict[str, float | None]) -> str:
             title = (
                 name.replace("_", " ").capitalize().replace(" f1", " F1").replace(" auc", " AUC")
             )
-            lines.append(
-                f"{_TITLES.get(name, title):<24} {value:>9{',' if isinstance(value, int) else '.3f'}}\n"
-            )
+            shown = f"{value:,}" if isinstance(value, int) else f"{value:.3f}"
+            lines.append(f"{_TITLES.get(name, title):<24} {shown:>9}\n")
     return "".join(lines)

@@ -203,7 +203,7 @@ def _targets(
 
 
 def _counted(job: Job, source: str, records: Sequence[SeqRecord], key: str) -> Iterator[SeqRecord]:
-    labels = "".join(record.letter_annotations.get(key, "") for record in records)
+    labels = "".join(str(record.letter_annotations.get(key, "")) for record in records)
     unknown = labels.count(NO_LABEL)
     # Only gaps have no prediction, and they are no letters.
     counts = {} if key == EXPOSURE.key else {"unlabelled": unknown}

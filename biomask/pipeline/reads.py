@@ -51,7 +51,7 @@ def fastq(
     report: PathLike | None = None,
     progress: Progress | None = None,
 ) -> Summary:
-    """Mask or filter reads from FASTQ, FASTA or unaligned BAM. Names and qualities stay as they are.
+    """Mask or filter reads from FASTQ, FASTA or unaligned BAM. Names and qualities stay.
 
     Args:
         hard: Mask with N. That is the default, unless there is a filter.
@@ -90,7 +90,7 @@ def fastq(
         ),
         (
             is_relative and max_masked is not None,
-            "a relative cutoff masks none of a pure repeat, so it cannot filter; give --cutoff a number",
+            "a relative cutoff masks none of a pure repeat, so give --cutoff a number to filter",
         ),
     )
     style = Style(soft, char, reset_case)
@@ -150,7 +150,8 @@ def fastq(
         def settled(source: Source, target: Target) -> Iterator[Reads]:
             if _written_as(source) is not target.format and not source.is_empty:
                 raise BiomaskError(
-                    f"{source.name}: this is {source.format.name}, not {target.format.name.upper()} as the first input is"
+                    f"{source.name}: this is {source.format.name}, not "
+                    f"{target.format.name.upper()} as the first input is"
                 )
             return masking.with_case_settled(source, read(source), bool(in_place))
 
@@ -193,7 +194,7 @@ def _written_as(source: Source) -> Format:
 def _read(source: Source, molecule: Molecule | None) -> Iterator[Reads]:
     if not source.format.read_reads and source.format is not FASTA:
         raise BiomaskError(
-            f"{source.name}: this is {source.format.name}, not FASTQ; mask it with the fasta command"
+            f"{source.name}: this is {source.format.name}, not FASTQ; use the fasta command"
         )
     for batch in source.batches(molecule, Molecule.NUCLEOTIDE):
         if batch.molecule is Molecule.PROTEIN:

@@ -105,7 +105,8 @@ def _write_alignments(
         check_usage(
             (
                 source.format is not target.format,
-                f"{source.name} is not {target.format.name}, as the first input is; use --output-dir, or name the output .fasta",
+                f"{source.name} is not {target.format.name}, as the first input is; use "
+                "--output-dir, or name the output .fasta",
             )
         )
         source.make_rereadable()

@@ -20,6 +20,7 @@ from biomask.pipeline.job import Inputs
 from biomask.prediction.tracks import TRACKS, Track
 from biomask.structure.burial import MeasuredChain, measure_or_explain
 from biomask.structure.painting import painted
+from biomask.structure.reading import Place
 from biomask.structure.surroundings import Surroundings
 
 _SUFFIX = re.compile(r"\.(pdb\d*|ent|cif|mmcif|bcif)(\.(gz|bgz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -73,7 +74,7 @@ def write_painted(
     format: Format,
     file: IO[bytes],
 ) -> None:
-    values = {}
+    values: dict[Place, float] = {}
     for chain, record in zip(chains, records, strict=True):
         if key not in record.letter_annotations:
             raise ParameterError(f"there is no {key} to write; choose another --track")

@@ -88,9 +88,9 @@ def plot(
         for mask in masks
         for part, regions in zip(mask.masker.parts, mask.by_part, strict=True)
     ]
-    if LowerCase() not in parts and not is_lower_case(batch.sequences.letters):
-        if existing := mask_batch(batch, LowerCase(), threads).regions:
-            lanes.append(("existing", existing))
+    may_have_mask = LowerCase() not in parts and not is_lower_case(batch.sequences.letters)
+    if may_have_mask and (existing := mask_batch(batch, LowerCase(), threads).regions):
+        lanes.append(("existing", existing))
 
     entropy = next((part for part in parts if isinstance(part, Entropy)), Entropy())
     lengths = np.ravel(entropy.window if windows is None else windows).tolist()

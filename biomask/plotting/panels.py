@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from Bio.SeqFeature import SeqFeature
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
@@ -66,9 +65,8 @@ class View:
         """How many letters of each bin lie in the regions."""
         lengths = regions.ends - regions.starts
         totals = np.column_stack([lengths.cumsum() - lengths, lengths.cumsum()]).ravel()
-        return np.diff(
-            np.interp(self.edges, np.append(-1, regions.rows[:, 1:]), np.append(0, totals))
-        )
+        before = np.interp(self.edges, np.append(-1, regions.rows[:, 1:]), np.append(0, totals))
+        return np.asarray(np.diff(before))
 
 
 def _means(values: NDArray[Any], edges: Ints) -> Floats:
@@ -134,7 +132,7 @@ def draw_masks(view: View, lanes: Sequence[tuple[str, Regions]], axes: Axes) -> 
         )
 
 
-def draw_genes(view: View, genes: Sequence[SeqFeature], axes: Axes) -> None:
+def draw_genes(view: View, genes: Sequence[Any], axes: Axes) -> None:
     _lay_lanes(axes, ["genes +", "genes -"])
     for row, strand in enumerate((1, -1)):
         parts = (
@@ -145,13 +143,13 @@ def draw_genes(view: View, genes: Sequence[SeqFeature], axes: Axes) -> None:
         )
         covered = view.covered(Regions.of((int(x.start), int(x.end)) for x in parts).merged())
         _fill_lane(view, axes, row, covered / np.diff(view.edges), "#BBBBBB")
-    for gene in genes if len(genes) <= _MOST_GENE_NAMES else ():
+    for number, gene in enumerate(genes if len(genes) <= _MOST_GENE_NAMES else ()):
         start, end = (
             max(int(gene.location.start), view.x[0]),
             min(int(gene.location.end), view.x[-1]),
         )
         name = printable(first_value(gene, "gene", "locus_tag", "label", "protein_id"), 14)
-        row = -(gene.location.strand == -1)
+        row = 0.4 * (number % 2) - 0.2 - (gene.location.strand == -1)  # neighbours take turns
         axes.text(
             (start + end) / 2,
             row,

@@ -32,7 +32,7 @@ def auc(observed: Flags, probability: Numbers) -> float | None:
     positives, negatives = probability[observed], np.sort(probability[~observed])
     if not len(positives) or not len(negatives):
         return None
-    beaten = sum(np.searchsorted(negatives, positives, side) for side in ("left", "right"))  # type: ignore[call-overload]
+    beaten = sum(np.searchsorted(negatives, positives, side) for side in ("left", "right"))
     return float(np.mean(beaten) / (2 * len(negatives)))
 
 

@@ -17,7 +17,7 @@ def plausible_labels(track: Track, probabilities: Values) -> Values:
         totals = np.zeros((len(labels) + 1, len(track.states)))
         np.log(np.maximum(probabilities, 1e-9), dtype=np.float64).cumsum(0, out=totals[1:])
         _best_segments(totals, rules, np.empty_like(totals), np.empty(totals.shape, "i8"), labels)
-    return labels.astype(np.float32)
+    return np.asarray(labels, np.float32)
 
 
 @functools.cache

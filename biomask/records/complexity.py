@@ -67,7 +67,7 @@ def annotate_entropy(
 
     Examples:
         >>> round(biomask.annotate_entropy(prion).letter_annotations["entropy"][70], 2)
-        0.46
+        0.49
     """
     profile = centred_profile(check_record(record), window, molecule)
     record.letter_annotations[ENTROPY] = array("f", profile.astype(np.float32).tobytes())

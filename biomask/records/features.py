@@ -1,6 +1,6 @@
 """Annotations as features, which unlike letter annotations survive GenBank."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -156,7 +156,7 @@ def _repeat_spans(repeats: Regions, is_protein: bool) -> Iterator[Span]:
         yield start, end, label
 
 
-def remove_features(record: SeqRecord, kinds: Iterable[str]) -> None:
+def remove_features(record: SeqRecord, kinds: Collection[str]) -> None:
     if record.features:
         record.features = [x for x in record.features if kind_of(x) not in kinds]
 

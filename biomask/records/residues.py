@@ -80,7 +80,7 @@ def residue_columns(records: Sequence[SeqRecord], names: Sequence[str]) -> dict[
     """Letters are bytes, and the columns of `texts_of` hold each row's record number."""
     letters, offsets = Sequences.join([letters_of(record) for record in records])
     owners = np.repeat(np.arange(len(records)), np.diff(offsets))
-    columns = {
+    columns: dict[str, NDArray[Any]] = {
         "id": owners,
         CHAIN: owners,
         "residue": letters,
@@ -98,7 +98,7 @@ def residue_columns(records: Sequence[SeqRecord], names: Sequence[str]) -> dict[
         for name in annotations.keys() & {SEGMENT, POSITION, NUMBER}:
             columns[name][start:stop] = annotations[name]
         for name, (track, key) in keys_by_column(record).items():
-            values = annotations[key]
+            values: Any = annotations[key]
             if track.is_text:
                 values = as_array((values if isinstance(values, str) else "".join(values)).encode())
             columns[name][start:stop] = values

@@ -40,8 +40,8 @@ def annotate(
         The same records, lazily and in order.
 
     Examples:
-        >>> [len(x.letter_annotations["exposure"]) for x in biomask.annotate([prion], exposure=True)]
-        [253]
+        >>> [sum(x.letter_annotations["low_complexity"]) for x in biomask.annotate([prion])]
+        [98]
     """
     model, threads = model_if_wanted(exposure, threshold), thread_count(threads)
     masks = masks_of(records, masker_from(masker), named_molecule(molecule), threads)

@@ -51,7 +51,7 @@ def region_table(
     Examples:
         >>> table = biomask.region_table(prion)
         >>> table["start"].tolist(), table["letters"].tolist()
-        ([50, 113, 188, 237], ['GP', 'AG', 'T', 'IFL'])
+        ([50, 113, 188, 237], ['G', 'AG', 'TE', 'ILF'])
     """
     masker = for_genome_and_proteins(masker_from(masker)) if cds else masker_from(masker)
     masks = masks_of(records, masker, named_molecule(molecule), threads)

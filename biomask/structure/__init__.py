@@ -1,1 +1,1 @@
-"""Reading structures, measuring their surfaces, and writing values back. Nothing here needs numba."""
+"""Reading structures, measuring their surfaces, and writing values back, all without numba."""

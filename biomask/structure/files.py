@@ -38,9 +38,9 @@ def read_text(stream: IO[bytes]) -> str:
         raise BiomaskError("this is BinaryCIF, which is not read; fetch the entry as mmCIF")
     text = decode(content)
     *_, before, last = ["", *text[-500:].splitlines(keepends=True)]
-    if last.startswith(ATOM_RECORDS) and last.rstrip("\r\n") == last:
-        if len(last) < len(before.rstrip()) - 2:
-            raise BiomaskError("it is cut off in the middle of an atom's line")
+    is_unfinished = last.startswith(ATOM_RECORDS) and last.rstrip("\r\n") == last
+    if is_unfinished and len(last) < len(before.rstrip()) - 2:
+        raise BiomaskError("it is cut off in the middle of an atom's line")
     return text
 
 

@@ -89,7 +89,7 @@ def _polypeptides(residues: list[Residue]) -> Iterator[Polypeptide]:
 def _peptide_bonded(first: Residue, second: Residue) -> bool:
     if "C" in first.atoms and "N" in second.atoms:
         return math.dist(first.atoms["C"][1], second.atoms["N"][1]) <= _LONGEST_BOND
-    # A chromophore names its backbone otherwise, so any of its atoms may hold on to its neighbour's.
+    # A chromophore names its backbone otherwise, so any of its atoms may make the bond.
     if first.name in protein_letters_3to1 and second.name not in protein_letters_3to1:
         return _touches(first, "C", second)
     return first.name not in protein_letters_3to1 and _touches(second, "N", first)

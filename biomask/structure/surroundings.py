@@ -98,7 +98,7 @@ def settings(
             numbers = [number for number, first in left.items() if home.holds(first)]
             if numbers:
                 # Everything moves into the frame of these chains, which stay as they were.
-                frame = np.linalg.inv(home.matrix)
+                frame = np.asarray(np.linalg.inv(home.matrix), np.float64)
                 here = [x for x in copies if np.allclose(x.matrix, home.matrix)]
                 elsewhere = (x for x in copies if not np.allclose(x.matrix, home.matrix))
                 moved = map(partial(covering.moved, frame=frame), elsewhere)

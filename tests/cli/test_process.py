@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import shlex
 import signal
 import subprocess
 import sys
@@ -50,14 +51,16 @@ def test_a_closed_pipe_ends_quietly(tmp_path):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+@pytest.mark.parametrize(
+    ("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)]
+)
 def test_an_interrupt_leaves_the_old_file(tmp_path, number, status):
     (tmp_path / "out").write_text("precious")
     with subprocess.Popen(
         [*COMMAND, "fasta", "-o", tmp_path / "out"],
         stdin=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # if run in the background
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),  # if run in the background
     ) as process:
         process.stdin.write(fasta([dna(1)] * 9000).encode())  # returns once most has been read
         time.sleep(0.2)
@@ -93,3 +96,25 @@ def test_nowhere_to_cache_kernels():
     environment = {**os.environ, "NUMBA_CACHE_LOCATOR_CLASSES": "UserProvidedCacheLocator"}
     environment.pop("NUMBA_CACHE_DIR", None)
     assert run("regions", PRION, env=environment).stdout.count(b"\n") == 4
+
+
+@pytest.mark.parametrize(
+    "line", ["fasta a.fa >> a.fa", "fasta < a.fa >> a.fa", "regions -o z < z", "fasta *.fa > z.fa"]
+)
+def test_standard_streams_do_not_lead_to_an_input(tmp_path, line):
+    for name in ("a.fa", "z.fa", "z"):
+        (tmp_path / name).write_bytes(PRION.read_bytes())
+    done = subprocess.run(
+        f"{shlex.join(COMMAND)} {line}", shell=True, cwd=tmp_path, capture_output=True
+    )
+    assert (done.returncode, b"in use" in done.stderr) == (2, True)
+    assert (tmp_path / "a.fa").read_bytes() == PRION.read_bytes()
+
+
+def test_closed_standard_streams():
+    command = shlex.join([*COMMAND, "regions", str(PRION)])
+    done = subprocess.run(f"{command} >&-", shell=True, capture_output=True)
+    assert (done.returncode, done.stderr) == (1, b"biomask: error: standard output is closed\n")
+    assert (
+        subprocess.run(f"{command} 2>&-", shell=True, capture_output=True).stdout.count(b"\n") == 4
+    )

@@ -43,7 +43,7 @@ def test_annotations_survive_a_round_trip(prion, masker):
     for key in ("low_complexity", "exposure"):
         assert restored.letter_annotations[key] == prion.letter_annotations[key]
     assert restored.annotations["structured_comment"] == prion.annotations["structured_comment"]
-    assert restored.features[0].qualifiers == prion.features[0].qualifiers
+    assert restored.features[1].qualifiers == prion.features[0].qualifiers
 
 
 def test_nothing_is_restored_without_features_or_over_an_annotation(prion):
@@ -62,7 +62,10 @@ def test_joined_files_lose_no_record(cli):
 def test_protein_features(cli):
     entry = read_back(cli("genbank", "--exposure", "--model", "hmm", PRION).out)
     assert (entry.id, entry.description[:19]) == ("sp|P04156|PRIO_HUMAN", "Major prion protein")
-    first, last = entry.features[0], entry.features[-1]
+    source, *features = entry.features
+    assert (source.type, len(source)) == ("source", 253)
+    first = next(x for x in features if "biased" in x.qualifiers["region_name"][0])
+    last = next(x for x in features if "Buried" in x.qualifiers["region_name"][0])
     assert (first.type, first.location.start, first.location.end) == ("Region", 49, 94)
     assert first.qualifiers == {
         "region_name": ["Compositionally biased region"],
@@ -182,14 +185,14 @@ def test_cds_features_translate_to_the_proteins_regions(cli, layout, has_transla
     text = cli(*options, text=genbank_text(entry)).out
     assert cli(*options, text=text).out == text
     result, found = read_back(text), {"low complexity": [], "buried": []}
-    for feature in result.features[1:]:
+    for feature in (x for x in result.features if x.type == "misc_feature"):
         if match := re.match(
             r"(.+) in protein; PRNP residues (\d+)-(\d+)", feature.qualifiers["note"][0]
         ):
             start, end = int(match[2]) - 1, int(match[3])
             assert feature.extract(result.seq).translate() == PRION_PROTEIN[start:end]
             found[match[1]].append((start, end))
-    assert found["low complexity"] == biomask.Seg().intervals(PRION_PROTEIN)
+    assert sorted(found["low complexity"]) == biomask.Seg().intervals(PRION_PROTEIN)
     assert found["buried"]
 
 
@@ -201,3 +204,63 @@ def test_a_cds_that_cannot_be_mapped_is_named(cli):
     outcome = cli("genbank", "--cds", "in.gb")
     assert "in protein" not in outcome.out
     assert "CDS short is passed over" in outcome.err
+
+
+@pytest.mark.parametrize(
+    "name", ["a", "AB1.2", "sixteen_letters_", "x" * 26, "x" * 50, "a.b.1", "a.01x"]
+)
+@pytest.mark.parametrize("kind", ["DNA", "protein"])
+@pytest.mark.filterwarnings("ignore::Bio.BiopythonWarning")
+def test_a_bare_records_header_is_biopythons(name, kind):
+    entry = biomask.annotate_complexity(record(dna(1), name, molecule_type=kind))
+    entry.description = uniform(1, 400, "abcdef ").strip()
+    ours = genbank_text(entry).partition("FEATURES")[0]
+    entry.annotations["topology"] = "linear" * (kind == "protein")
+    assert ours == entry.format("genbank").partition("FEATURES")[0]
+
+
+@pytest.mark.parametrize(
+    ("stated", "written"), [("viral cRNA", "cRNA"), ("other RNA", "RNA"), ("genomic DNA", "DNA")]
+)
+def test_rna_stays_rna(stated, written):
+    assert (
+        read_back(genbank_text(record("ACGT", molecule_type=stated))).annotations["molecule_type"]
+        == written
+    )
+
+
+def test_features_come_sorted_after_a_source(cli):
+    features = read_back(cli("genbank", "--segments", "--repeats", PRION).out).features
+    starts = [feature.location.start for feature in features]
+    assert (features[0].type, starts) == ("source", sorted(starts))
+    assert len({feature.qualifiers["region_name"][0] for feature in features[1:]}) >= 5
+
+
+def test_segments_survive_a_round_trip(prion):
+    biomask.add_features(biomask.annotate_exposure(prion), segments=True)
+    restored = biomask.restore_annotations(read_back(genbank_text(prion))).letter_annotations
+    for key in ("exposure", "secondary_structure", "disorder", "membrane"):
+        assert restored[key] == prion.letter_annotations[key]
+
+
+def test_a_region_table_names_the_gene(cli):
+    entry = record(reverse_complement(GENE) + SPACER, molecule_type="DNA")
+    entry.features = [SeqFeature(SimpleLocation(0, 762, -1), "CDS", qualifiers={"gene": ["PRNP"]})]
+    rows = cli("regions", "--cds", "--sequence", text=genbank_text(entry)).out.splitlines()
+    table = [dict(zip(rows[0].split("\t"), row.split("\t"), strict=True)) for row in rows[1:]]
+    [row] = [x for x in table if x["protein_start"] == "50"]
+    assert [row[x] for x in ("start", "end", "gene", "strand", "protein_end")] == [
+        "481",
+        "615",
+        "PRNP",
+        "-",
+        "94",
+    ]
+    assert row["sequence"] == PRION_PROTEIN[49:94]
+
+
+def test_the_private_parts_of_biopython_that_we_use():
+    from Bio.SeqIO.InsdcIO import _insdc_location_string
+
+    assert _insdc_location_string(SimpleLocation(0, 9, -1), 99) == "complement(1..9)"
+    assert "fasta" in SeqIO._FormatToIterator.keys() & SeqIO._FormatToWriter.keys()

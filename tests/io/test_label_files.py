@@ -101,7 +101,7 @@ def test_round_trips(parse, seed):
     rng, records = random.Random(seed), []
     for number in range(rng.randint(1, 150)):
         length = rng.randint(1, 30)
-        name = rng.choice(["a", "a", '"q', "#1", "é|=", "NA"])
+        name = rng.choice(["a", "a", '"q', "=1+1", "'@x", "#1", "é|=", "NA"])
         chain = record("M" + uniform(number, length - 1, AMINO_ACIDS + "X*-"), name)
         chain.letter_annotations = {
             "exposure": uniform(seed + number, length, "*-"),
@@ -114,9 +114,7 @@ def test_round_trips(parse, seed):
     for chain, first, second in zip(records, from_tsv, from_paired, strict=True):
         assert (chain.id, chain.seq) == (first.id, first.seq) == (second.id, second.seq)
         assert first.letter_annotations == chain.letter_annotations
-        assert second.letter_annotations == {
-            "observed_exposure": chain.letter_annotations["exposure"]
-        }
+        assert second.letter_annotations == {"exposure": chain.letter_annotations["exposure"]}
 
 
 def test_writers_prefer_the_prediction():
@@ -136,3 +134,29 @@ def test_seqio_after_register(tmp_path):
     assert (tmp_path / "out").read_text() == ">1\nMKVL\n>b second one\nGA\n>3\nW\n"
     SeqIO.write(SeqIO.parse(tmp_path / "in", "exposure"), tmp_path / "out", "exposure")
     assert (tmp_path / "out").read_text() == PAIRED.replace(">b second one\n", "")
+
+
+def test_every_column_survives_a_round_trip(parse):
+    text = HEADER.rstrip() + "\tss\tdisorder\tmembrane\tchain\tnumber\n"
+    text += "a\t4\tM\t-\t\t0.5000\t1\tG\t1\tS\tA\t-1\na\t9\tK\t\t\t\t2\t\t\t\tA\t184A\n"
+    [chain] = parse(text, None)
+    values = chain.letter_annotations
+    assert (values["observed_secondary_structure"], values["observed_exposure"]) == ("G?", "-?")
+    assert written([chain], "exposure-tsv") == text
+
+
+def test_a_pair_is_split_at_no_label_and_leaves_out_gaps():
+    chain = record("MK--LXV")
+    chain.letter_annotations = {"observed_exposure": "-*??*?-"}
+    assert written([chain], "exposure") == "MKL\n-**\nV\n-\n"
+
+
+def test_a_stream_loses_no_track_that_comes_late(parse):
+    records = [record("M", str(number)) for number in range(101)]
+    for chain in records:
+        chain.letter_annotations["observed_exposure"] = "-"
+    records[-1].letter_annotations["observed_membrane"] = "S"
+    text = io.StringIO()
+    biomask.io.write(iter(records), text, "exposure-tsv")
+    assert parse(text.getvalue(), None)[-1].letter_annotations["observed_membrane"] == "S"
+    assert written(records, "exposure-tsv").count("position") == 1

@@ -11,9 +11,9 @@ from Bio.Seq import MutableSeq, Seq, reverse_complement
 from samples import AMINO_ACIDS, dna, protein, record, runs, uniform
 
 import biomask
-from biomask import BiomaskError, Dust, Entropy, ParameterError, Seg, Tantan
+from biomask import BiomaskError, Dust, Entropy, Longdust, ParameterError, Seg, Tantan
 
-ALL = [Seg(), Dust(), Entropy(), Tantan()]
+ALL = [Seg(), Dust(), Entropy(), Tantan(), Longdust(), Tantan(gap_extend=2), Dust() | Tantan()]
 
 
 def test_prion_by_seg(prion):
@@ -58,7 +58,7 @@ def test_stored_answers(masker, letters, expected):
 )
 def test_dust_follows_its_definition(settings):
     for seed in range(8):
-        letters = dna(seed, 170, "NR-")
+        letters = dna(seed, 170, "NR*")
         assert Dust(**settings).intervals(letters) == definitions.dust(letters, **settings)
 
 
@@ -88,7 +88,7 @@ def test_seg_follows_its_definition(settings):
 def test_entropy_follows_its_definition(settings):
     for seed in range(15):
         for make, alphabet, kind in ((dna, "ACGT", "dna"), (protein, AMINO_ACIDS, "protein")):
-            letters = make(seed, 20 * seed + 5, "X-")
+            letters = make(seed, 20 * seed + 5, "X*")
             found = Entropy(**settings).intervals(letters, molecule=kind)
             assert found == definitions.entropy(letters, alphabet, **settings)
 

@@ -7,10 +7,10 @@ import random
 import string
 from pathlib import Path
 
+import peers
 import pytest
 from Bio import SeqIO, bgzf
 from samples import AMINO_ACIDS, PRION, dna, fasta, fastq, record, sequences_in, uniform
-from xopen import xopen
 
 import biomask
 
@@ -55,8 +55,8 @@ def test_bgzip_and_misleading_suffixes(cli):
 @pytest.mark.parametrize("suffix", ["gz", "bz2", "xz", "zst"])
 def test_output_is_compressed_by_suffix(cli, suffix):
     cli("fasta", "--soft", "-o", f"out.{suffix}", text=CLEAN)
-    with xopen(f"out.{suffix}", format=suffix) as file:
-        assert file.read() == SOFT
+    program = {"gz": "gzip", "bz2": "bzip2", "xz": "xz", "zst": "zstd"}[suffix]
+    assert peers.run(program, "-dc", f"out.{suffix}") == SOFT
     assert cli("fasta", "--soft", f"out.{suffix}").out == SOFT
     cut_off = Path(f"out.{suffix}").read_bytes()[:-12]
     assert cli("fasta", text=cut_off).refused("in.txt", "cut off")

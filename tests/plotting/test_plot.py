@@ -1,9 +1,11 @@
 """Figures."""
 
 from pathlib import Path
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from Bio.SeqFeature import SeqFeature, SimpleLocation
 from samples import PRION, dna, fasta, record, runs
 
 import biomask
@@ -12,13 +14,13 @@ import biomask
 def test_panels_show_the_results(prion):
     figure = biomask.plot(prion, [biomask.Seg(), biomask.Tantan()], windows=[4, 12])
     assert prion.letter_annotations == {}
-    _, entropy, repeats, masks, burial = figure.axes
+    _, entropy, repeats, masks, burial, _, _, _ = figure.axes
     np.testing.assert_allclose(entropy.lines[0].get_ydata()[6:-5], biomask.entropy_profile(prion))
     assert entropy.lines[2].get_ydata()[0] == pytest.approx(0.501994, abs=1e-6)
     np.testing.assert_allclose(
         repeats.patches[0].get_data()[0], biomask.Tantan().probabilities(prion)
     )
-    assert runs(masks.patches[1].get_data()[0] > 0) == biomask.Seg().intervals(prion)
+    assert runs(masks.patches[2].get_data()[0] > 0) == biomask.Seg().intervals(prion)
     expected = biomask.annotate_exposure(prion).letter_annotations["p_buried"]
     np.testing.assert_allclose(burial.patches[0].get_data()[0], expected)
     assert burial.get_xlim() == entropy.get_xlim() == (0.5, 253.5)
@@ -48,3 +50,17 @@ def test_refusals(cli):
     assert cli("plot", "--method", "dust", "-o", "p.png", PRION).refused("use seg")
     assert cli("plot", "-o", "p.jpg", PRION).refused(".png", status=2)
     assert not list(Path().iterdir())
+
+
+def test_control_characters_stay_out_of_svg(cli):
+    assert cli("plot", "-o", "p.svg", text=f">a\x01b --> <c>\n{dna(1)}\n").status == 0
+    assert ElementTree.parse("p.svg").getroot().tag.endswith("svg")
+
+
+def test_lanes_for_each_method_the_existing_mask_and_genes():
+    entry = record(dna(1).replace("GA", "ga"))
+    entry.features = [SeqFeature(SimpleLocation(30, 90, -1), "CDS", qualifiers={"gene": ["abc"]})]
+    *_, masks, genes = biomask.plot(entry, biomask.Dust() | biomask.Tantan()).axes
+    assert [x.get_text() for x in masks.get_yticklabels()] == ["dust", "tantan", "existing"]
+    assert runs(genes.patches[-1].get_data()[0] > -1) == [(30, 90)]
+    assert genes.texts[0].get_text() == "abc"

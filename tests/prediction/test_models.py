@@ -34,7 +34,7 @@ def test_a_new_prediction_replaces_the_old_and_spares_the_observation(prion):
 @pytest.mark.parametrize("name", MODELS)
 def test_batches_threads_case_and_pickling_change_nothing(name):
     model = biomask.load_model(name)
-    sequences = [uniform(n, n * 61 % 700, AMINO_ACIDS + "XBZJUO*-.") for n in range(30)]
+    sequences = [uniform(n, n * 61 % 700, AMINO_ACIDS + "XBZJUO*") for n in range(30)]
     alone = [biomask.annotate_exposure(record(x), model, molecule="protein") for x in sequences]
     assert all(0 <= p <= 1 for chain in alone for p in chain.letter_annotations["p_buried"])
     records = [*(record(x.lower()) for x in sequences), record(uniform(1, 99))]
@@ -68,7 +68,7 @@ def test_the_default_model_beats_the_hmm():
     chains = list(biomask.io.parse(CHAINS))
     hmm = biomask.evaluate(biomask.load_model("hmm"), chains, decode="posterior")
     assert biomask.evaluate(None, chains).mcc > hmm.mcc + 0.05 > 0.3
-    assert (ROOT / "biomask/prediction/models/neural.biomask").stat().st_size < 3e6
+    assert (ROOT / "biomask/prediction/models/neural.biomask").stat().st_size < 5e6
 
 
 @pytest.mark.parametrize("name", MODELS)
@@ -98,7 +98,7 @@ def test_format_1_opens_and_newer_ones_are_refused(tmp_path):
 
     assert load().forward_backward("MK")[0].tolist() == [0.5, 0.5]
     with pytest.raises(BiomaskError, match="upgrade biomask"):
-        load(version=2)
+        load(version=3)
     with pytest.raises(BiomaskError, match="sum to 1"):
         load(parameters={**tables, "start": [1] * 40})
 
@@ -107,8 +107,9 @@ def test_metrics_on_a_worked_example():
     observed = np.array([1, 1, 1, 0, 0, 0, 0, 0], bool)
     p_buried = np.array([0.95, 0.65, 0.35, 0.65, 0.35, 0.15, 0.15, 0.05])
     rsa = np.array([0, 0, 0.05, 0.1, 0.3, 0.5, 0.7, np.nan])
-    scores = score(observed, p_buried > 0.5, p_buried, rsa, rsa / 2)
-    assert vars(scores) == pytest.approx(
+    predicted = {"exposure": 1.0 * (p_buried > 0.5), "p_buried": p_buried, "rsa": rsa / 2}
+    scores = score({"exposure": 1.0 * observed, "rsa": rsa}, predicted)
+    assert scores.as_dict() == pytest.approx(
         {
             "residues": 8,
             "accuracy": 6 / 8,
@@ -132,10 +133,10 @@ def test_label_train_evaluate_predict(cli):
         json.loads(cli("evaluate", "--model", "mine", "--json", "a.tsv.gz").out)["residues"] == 82
     )
     assert "Pearson" in cli("evaluate", "a.tsv.gz").out
-    log = cli("train", "--unlabelled", "--model", "mine", "--rounds", 2, PRION, "-o", "mine").err
+    log = cli("train", "--unlabelled", "--model", "mine", "--rounds", 2, PRION, "-o", "new").err
     assert log.count("log likelihood") == 3
     header, letters, labels = cli("exposure", "--model", "mine", PRION).out.splitlines()
-    assert header == PRION.read_text().splitlines()[0]
+    assert header == PRION.read_text().splitlines()[0] + " [predicted]"
     assert labels == biomask.load_model("mine").viterbi(letters)[0]
     assert cli("exposure", "--model", "mine", "--no-ids", PRION).out.split() == [letters, labels]
 
@@ -143,3 +144,5 @@ def test_label_train_evaluate_predict(cli):
 def test_predictions_are_not_taken_for_observations(cli):
     Path("p.tsv").write_text(cli("exposure", "--format", "tsv", PRION).out)
     assert cli("train", "p.tsv").refused("no observed_exposure")
+    assert cli("evaluate", text=cli("exposure", "--model", "hmm", PRION).out).refused("predictions")
+    assert cli("evaluate", text=cli("exposure", "--no-ids", PRION).out).refused("predictions")

@@ -1,11 +1,14 @@
 """Training the networks, and the ESM-2 models, which download the smallest backbone."""
 
+import json
+import shutil
 import sys
+from pathlib import Path
 
 import numpy as np
 import peers
 import pytest
-from samples import AMINO_ACIDS, CHAINS, PRION, STRUCTURE, record, uniform
+from samples import AMINO_ACIDS, CHAINS, FIXTURES, PRION, STRUCTURE, uniform
 
 import biomask
 from biomask import BiomaskError
@@ -17,13 +20,11 @@ SMALLEST = "facebook/esm2_t6_8M_UR50D"
 @pytest.fixture
 def chains():
     peers.module("torch")
-    peers.module("onnx")
     return [chain[:120] for chain in biomask.io.parse(CHAINS)]
 
 
 @pytest.fixture(scope="module")
 def backbone():
-    peers.module("transformers")
     try:
         return peers.module("biomask.prediction.esm.backbone").load_backbone(SMALLEST)
     except BiomaskError:
@@ -50,6 +51,7 @@ def test_esm_beats_the_neural_model_whatever_its_batch(backbone):
     assert next(biomask.annotate(chains, exposure=model)).letter_annotations["rsa"] == alone
 
 
+@pytest.mark.filterwarnings("ignore:Specified provider")  # the GPU's graph runs on the processor
 def test_embeddings_match_plain_transformers(backbone, prion):
     transformers = peers.module("transformers")
     tokens = transformers.AutoTokenizer.from_pretrained(SMALLEST)(
@@ -57,8 +59,10 @@ def test_embeddings_match_plain_transformers(backbone, prion):
     )
     plain = transformers.EsmModel.from_pretrained(SMALLEST)(**tokens).last_hidden_state[0, 1:-1]
     expected = plain.detach().numpy()
-    error = backbone.embed(as_array(bytes(prion.seq))) - expected
-    assert np.linalg.norm(error) < 0.03 * np.linalg.norm(expected)
+    for ours, least in ((backbone, 0.995), (type(backbone)(SMALLEST, on_gpu=True), 0.99999)):
+        found = ours.embed(as_array(bytes(prion.seq))).astype(float)
+        lengths = np.linalg.norm(found, axis=1) * np.linalg.norm(expected, axis=1)
+        assert ((found * expected).sum(1) / lengths).mean() > least
 
 
 def test_long_proteins_go_through_overlapping_windows(backbone):
@@ -83,10 +87,59 @@ def test_esm_training_with_a_cache_and_a_backbone_folder(backbone, chains, cli, 
     assert cli("exposure", "--model", "esm", "--backbone", "./none", PRION).refused("--backbone")
 
 
-def test_missing_extras_say_what_to_install(monkeypatch):
-    for module in ("biomask.prediction.esm.backbone", "onnx"):
-        monkeypatch.setitem(sys.modules, module, None)
-    with pytest.raises(BiomaskError, match=r'pip install "\.\[esm\]"'):
-        biomask.annotate_exposure(record("MKL"), biomask.load_model("esm"))
+def test_a_backbone_with_other_weights_is_refused(backbone, cli, tmp_path):
+    from huggingface_hub import hf_hub_download
+    from safetensors.numpy import load_file, save_file
+
+    shutil.copy(hf_hub_download(SMALLEST, "config.json"), tmp_path)
+    weights = load_file(hf_hub_download(SMALLEST, "model.safetensors"))
+    save_file({f"x.{name}": values for name, values in weights.items()}, "model.safetensors")
+    assert cli("exposure", "--model", "esm-8m", "--backbone", ".", PRION).refused("lacks")
+
+
+def test_converted_weights_survive_damage_and_an_unwritable_cache(backbone, monkeypatch, tmp_path):
+    from biomask.prediction.esm.weights import converted
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", tmp_path)
+    graph = converted(SMALLEST, int8=True)
+    [path] = (tmp_path / "biomask").iterdir()
+    path.write_bytes(path.read_bytes()[:-9] + bytes(9))
+    assert converted(SMALLEST, int8=True) == graph
+    monkeypatch.setattr("huggingface_hub.constants.HF_ASSETS_CACHE", path)
+    assert converted(SMALLEST, int8=True) == graph
+
+
+def test_a_format_1_head_predicts_as_it_did(backbone):
+    stored = biomask.io.read(FIXTURES / "esm-8m.tsv")
+    again = biomask.annotate_exposure(stored[:], biomask.load_model(FIXTURES / "esm-8m.biomask"))
+    for key in ("p_buried", "rsa"):
+        difference = np.subtract(again.letter_annotations[key], stored.letter_annotations[key])
+        assert abs(difference).mean() < 0.01
+
+
+def test_each_file_teaches_its_own_tracks(chains, cli):
+    def table(column, labels):
+        rows = (f"{n}\t{x}\t{labels(x)}" for n, chain in enumerate(chains) for x in chain.seq)
+        Path(f"{column}.tsv").write_text("\n".join([f"id\tresidue\t{column}", *rows]))
+        return f"{column}.tsv"
+
+    structure = table("ss", lambda x: "G" if x in "AELK" else "T")
+    disorder = table("disorder", lambda x: int(x in "PSG"))
+    options = ("--kind", "neural", "--epochs", 6, "--validation", structure, "-o", "m")
+    assert cli("train", *options, structure, disorder).status == 0
+    scores = json.loads(cli("evaluate", "--model", "m", "--json", structure, disorder).out)
+    assert min(scores["ss_q3"], scores["disorder_auc"]) > 0.95
+    assert cli("evaluate", "--model", "m", CHAINS).refused("none of the tracks")
+
+
+def test_a_teacher_model_passes_on_every_track(chains, cli):
+    options = ("--kind", "neural", "--epochs", 1, "--teacher", PRION, "--teacher-model", "neural")
+    assert cli("train", *options, CHAINS, "-o", "m").status == 0
+    header = cli("exposure", "--model", "m", "--format", "tsv", PRION).out.splitlines()[0]
+    assert header.split()[7:] == ["ss", "disorder", "p_disorder", "membrane"]
+
+
+def test_a_missing_extra_says_what_to_install(monkeypatch):
+    monkeypatch.setitem(sys.modules, "biomask.prediction.training.networks", None)
     with pytest.raises(BiomaskError, match=r'pip install "\.\[train\]"'):
         biomask.train([], "neural")

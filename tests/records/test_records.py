@@ -1,4 +1,4 @@
-"""Masks as parts of SeqRecords, and the judging of molecule and case."""
+"""Masks as parts of SeqRecords."""
 
 import itertools
 import math
@@ -15,11 +15,6 @@ import biomask
 from biomask import BiomaskError, Dust, Entropy, Seg
 
 GENE, ENZYME = uniform(1, 90), uniform(1, 90, AMINO_ACIDS)
-
-
-def kinds(*sequences, **options):
-    records = biomask.annotate(map(record, sequences), **options)
-    return [x.annotations["molecule_type"] for x in records]
 
 
 def test_masked_record_keeps_everything_and_leaves_the_original():
@@ -68,7 +63,8 @@ def test_soft_mask_and_existing_case():
     assert biomask.soft_mask(record(letters)).seq == "acgTCAGTaaaaaaaaaaCGTCAGTC"
     ours_alone = "ACGTCAGTaaaaaaaaaaCGTCAGTC"
     assert biomask.soft_mask(record(letters), reset_case=True).seq == ours_alone
-    assert biomask.soft_mask(record(letters.lower())).seq == ours_alone
+    with pytest.warns(biomask.BiomaskWarning, match="no upper case"):
+        assert biomask.soft_mask(record(letters.lower())).seq == letters.lower()
 
 
 def test_entropy_annotation_is_centred():
@@ -76,45 +72,6 @@ def test_entropy_annotation_is_centred():
     assert isinstance(values, array)
     assert [at for at, value in enumerate(values) if math.isnan(value)] == [0, 1, 6]
     assert (values[2], values[5]) == (0, 1)
-
-
-@pytest.mark.parametrize(
-    ("letters", "kind"),
-    [
-        ("GATTACA", "DNA"),
-        ("A" * 200, "DNA"),
-        ("ACGUNNACGU", "RNA"),
-        ("ACGTRYACGTN", "DNA"),
-        ("N" * 5000 + GENE, "DNA"),
-        ("T" * 30 + "VN", "DNA"),
-        ("MKL", "protein"),
-        ("MAAAAAAAAAAAAAAA", "protein"),
-        ("RS" * 40, "protein"),
-        ("M" + "N" * 300 + "KEIL", "protein"),
-    ],
-)
-def test_lone_record(letters, kind):
-    assert kinds(letters) == [kind]
-
-
-def test_unclear_records_follow_their_input(small_pieces):
-    small_pieces()
-    assert kinds("GATTACA", "A" * 500, ENZYME, "GA" * 99) == ["protein"] * 4
-    assert kinds(*[ENZYME] * 1010, "GATTACA", GENE)[-2:] == ["protein", "DNA"]
-    assert kinds(GENE, "MKSRW", ENZYME, "CA" * 50) == ["DNA", "protein", "protein", "DNA"]
-    assert kinds("GATTACA", molecule="protein") == ["protein"]
-
-
-def test_declared_type_outranks_the_letters():
-    masked = biomask.hard_mask(record("A" * 20, molecule_type="protein"))
-    assert masked.seq == "X" * 20
-
-
-def test_an_explicit_molecule_replaces_an_earlier_guess():
-    repeat = biomask.annotate_complexity(record("GA" * 20))
-    assert (
-        biomask.hard_mask(biomask.annotate_complexity(repeat, molecule="protein")).seq == "X" * 40
-    )
 
 
 def test_exposure_none_is_off(prion):

@@ -4,31 +4,17 @@ import gzip
 import io
 from pathlib import Path
 
-import gemmi
 import numpy as np
 import peers
 import pytest
 from Bio.Data.PDBData import residue_sasa_scales
 from Bio.PDB import PDBParser
 from samples import STRUCTURE
+from structures import ATOMS, PDB_TEXT, put, rsa, shifted
 
 import biomask
 
-PDB_TEXT = gemmi.read_structure(str(STRUCTURE)).make_pdb_string()
-ATOMS = [line for line in PDB_TEXT.splitlines() if line.startswith("ATOM")]
 [EXPECTED] = biomask.label(STRUCTURE, as_deposited=True)
-
-
-def put(line, column, text):
-    return line[:column] + text + line[column + len(text) :]
-
-
-def shifted(line, distance):
-    return put(line, 30, f"{float(line[30:38]) + distance:8.3f}")
-
-
-def rsa(chain):
-    return np.array(chain.letter_annotations["observed_rsa"])
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ from biomask.io.recognition import CLUSTAL_HEADERS
 
 _ROW = re.compile(r"([^#\s]\S*)(\s+)(\S+)(.*)", re.DOTALL)
 _NOT_A_SEQUENCE = re.compile(r">(ss_pred|ss_conf|ss_dssp|sa_dssp|aa_dssp|aa_pred)\b")  # HH-suite's
+_LETTERS = re.compile(r"(?m)^\0?\s*[>#;].*|([A-Za-z*.-]+)")  # but for headers and comments
 _STRAY = re.compile(rb"[^A-Za-z*.-]")
 
 
@@ -43,7 +44,7 @@ def _rows(text: str, format: str) -> Iterator[SeqRecord]:
     for record in records:
         if stray := _STRAY.search(bytes(record.seq)):
             raise BiomaskError(
-                f"row {record.id} has {stray[0].decode('latin-1')!r}, which is not a sequence letter"
+                f"row {record.id} has {stray[0].decode('latin-1')!r}, which is no letter"
             )
     return iter(records)
 
@@ -78,16 +79,11 @@ def read_a3m(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
 
 def rewrite_a3m(text: str, masked: Iterator[str]) -> Iterator[str]:
     for part, is_row in _a3m_parts(text):
-        if is_row:
-            header, newline, body = part.partition("\n")
-            row = io.StringIO(next(masked))
-            letters = re.sub(
-                r"(?m)^\s*[#;].*|([A-Za-z*.-]+)",
-                lambda x: row.read(len(x[1])) if x[1] else x[0],
-                body,
-            )  # noqa: B023
-            part = header + newline + letters
-        yield part
+        yield _with_letters(part, io.StringIO(next(masked))) if is_row else part
+
+
+def _with_letters(record: str, row: io.StringIO) -> str:
+    return _LETTERS.sub(lambda found: row.read(len(found[1])) if found[1] else found[0], record)
 
 
 def _a3m_parts(text: str) -> Iterator[tuple[str, bool]]:

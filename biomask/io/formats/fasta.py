@@ -4,7 +4,7 @@ import io
 import re
 import string
 from collections.abc import Iterator, Sequence
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from Bio.Seq import Seq
@@ -54,16 +54,15 @@ def read_entries(stream: io.BufferedReader) -> Iterator[Entry]:
 
 def entries_from(header: str, text: IO[str]) -> Iterator[Entry]:
     """A record that spans blocks grows in place, so a chromosome is held only once."""
-    title, letters, digits = header.strip()[1:], bytearray(), 0
+    title, digits = header.strip()[1:], 0
+    letters: Any = bytearray()
     while block := text.read(_BLOCK_CHARACTERS):
         if "\n" in block or not block.isalpha():  # a chromosome on one line needs no whole lines
             block += text.readline()
         data = encode("\n" + block.replace("\ufeff", ""))
         if _may_have_comments(data):
             data = _COMMENT.sub(b"", data)
-        if b" >" in data or b"\t>" in data:
-            data = _INDENT.sub(b"\n>", data)
-        rest, *records = data.split(b"\n>") if b">" in data else [data]
+        rest, *records = _split_at_headers(data)
         for number, record in enumerate([rest, *records]):
             if number:
                 yield title, _checked(letters, digits, title), None
@@ -79,6 +78,13 @@ def entries_from(header: str, text: IO[str]) -> Iterator[Entry]:
                 more = _cleaned(more, title, len(letters))
             letters += more
     yield title, _checked(letters, digits, title), None
+
+
+def _split_at_headers(data: bytes) -> list[bytes]:
+    if b">" not in data:  # far quicker than looking for two bytes
+        return [data]
+    parts = data.split(b"\n>")
+    return parts if data.count(b">") < len(parts) else _INDENT.sub(b"\n>", data).split(b"\n>")
 
 
 def _may_have_comments(data: bytes) -> bool:

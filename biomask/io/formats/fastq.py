@@ -1,4 +1,4 @@
-"""FASTQ, wrapped or not, parsed straight into arrays: an object for each read costs more than DUST."""
+"""FASTQ, wrapped or not, parsed into arrays: an object for each read costs more than DUST."""
 
 import io
 from collections.abc import Iterator

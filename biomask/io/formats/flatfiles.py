@@ -62,7 +62,8 @@ def _record_lines(text: IO[str], opening: str) -> Iterator[tuple[int, list[str]]
                     break
                 if line.startswith(opening):
                     raise BiomaskError(
-                        f"line {number + len(lines)}: a record starts inside another, which is cut off or lacks its {_END}"
+                        f"line {number + len(lines)}: a record starts inside another, which is "
+                        f"cut off or lacks its {_END}"
                     )
                 lines.append(line)
             start, number = number, number + len(lines) - 1
@@ -75,5 +76,5 @@ def _record_lines(text: IO[str], opening: str) -> Iterator[tuple[int, list[str]]
         is_stray = first.strip() and not first.startswith(COMMENT_MARKS)
         if is_stray and (not is_preamble or first.startswith((_END, "ORIGIN"))):
             raise BiomaskError(
-                f"line {number}: {first[:20].strip()!r} is part of no record; is one cut off or damaged?"
+                f"line {number}: {first[:20].strip()!r} is part of no record; is one cut off?"
             )

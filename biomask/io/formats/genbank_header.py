@@ -51,7 +51,8 @@ def header_and_ending(record: SeqRecord) -> tuple[str, str]:
         versioned = _VERSION.fullmatch(accession)
         return (
             f"LOCUS       {name} {len(record):>{max(1, 27 - len(name))}}{locus_end}\n{definition}\n"
-            f"ACCESSION   {versioned[1] if versioned else accession}\nVERSION     {accession}\n{rest}"
+            f"ACCESSION   {versioned[1] if versioned else accession}\n"
+            f"VERSION     {accession}\n{rest}"
         ), ending
     annotations = {**record.annotations, "molecule_type": molecule_type}
     if _NOT_A_VERSION.search(accession):

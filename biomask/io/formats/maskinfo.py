@@ -36,8 +36,9 @@ def maskinfo(masks: Iterable[Mask[Batch]], parse_seqids: bool | None = None) -> 
         position += len(batch)
         if misleading and misleading[0] <= position:
             raise ParameterError(
-                f"the id {misleading[0]} is also another record's position, so a mask could land on "
-                "the wrong sequence; give --parse-seqids or --no-parse-seqids, as makeblastdb will get"
+                f"the id {misleading[0]} is also another record's position, so a mask could land "
+                "on the wrong sequence; give --parse-seqids or --no-parse-seqids, as makeblastdb "
+                "will get"
             )
         if len(mask.regions):
             yield _entries(mask, position - len(batch), bool(parse_seqids), is_open)
@@ -48,8 +49,9 @@ def maskinfo(masks: Iterable[Mask[Batch]], parse_seqids: bool | None = None) -> 
 
 
 def _opening(method: str, description: str) -> bytes:
+    program = _PROGRAMS.get(method, _OTHER_PROGRAM)
     return encode(
-        f"Blast-db-mask-info ::= {{\n  algo-id 1,\n  algo-program {_PROGRAMS.get(method, _OTHER_PROGRAM)},\n"
+        f"Blast-db-mask-info ::= {{\n  algo-id 1,\n  algo-program {program},\n"
         f"  algo-options {text(description)},\n  masks {{\n    masks {{"
     )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from urllib.parse import unquote
 
 import numpy as np
@@ -143,7 +144,7 @@ def _split_lines(
 
 @inlined
 def _number(digits: Bytes) -> int:
-    value = 0 if len(digits) <= _MOST_DIGITS else _NO_NUMBER
+    value: Any = 0 if len(digits) <= _MOST_DIGITS else _NO_NUMBER
     for position in range(len(digits)):
         digit = np.int64(digits[position]) - _ZERO
         value = 10 * value + digit if value >= 0 and 0 <= digit <= 9 else _NO_NUMBER

@@ -29,7 +29,7 @@ _RANGE = re.compile(r".*:c?\d+-\d+")
 
 
 def seq_ids(name: str) -> list[str]:
-    """All that `name` could become. A bare accession's type depends on a table of NCBI's prefixes."""
+    """All that `name` could become: a bare accession's type depends on NCBI's prefixes."""
     tag, *fields = name.split("|")
     tag = tag.lower()
     if not name or not name.isascii() or _RANGE.fullmatch(name):
@@ -48,7 +48,7 @@ def seq_ids(name: str) -> list[str]:
     elif tag == "pdb" and (found := _PDB.fullmatch(name)):
         return [_pdb(*found.groups())]
     elif tag in _TEXT_TYPES and any(fields[:2]):
-        return [_text_id(tag, *fields[:2])]
+        return [_text_id(tag, fields[0], "".join(fields[1:2]), _RELEASES.get(tag))]
     raise BiomaskError(
         f"makeblastdb -parse_seqids would not match a mask to the id {name!r}; rename the record, "
         "or build the database without that option"
@@ -69,23 +69,22 @@ def _of_bare(name: str) -> list[str]:
     if _REFSEQ.fullmatch(name):
         ids += [_text_id(tag, name.upper()) for tag in ("ref", "gpp")]
     if _ACCESSION.fullmatch(name):  # genbank matches EMBL's and DDBJ's too
-        ids += [_text_id(tag, name.upper()) for tag in ("gb", "sp", "pir", "tpg", "tpe", "tpd")]
+        ids += [_text_id(tag, name.upper()) for tag in ("gb", "sp", "tpg", "tpe", "tpd")]
     if found := _PDB.fullmatch(name):
         ids.append(_pdb(*found.groups()))
     return ids
 
 
-def _text_id(tag: str, accession: str, name: str = "") -> str:
+def _text_id(tag: str, accession: str, name: str = "", release: str | None = None) -> str:
     stem, _, version = accession.rpartition(".")
     if not (stem and version.isdigit()):
         stem, version = accession, ""
-    fields = {"name": name, "accession": stem, "release": _RELEASES.get(tag)}
+    fields = {"name": name, "accession": stem, "release": release}
     parts = [f"{key} {text(value)}" for key, value in fields.items() if value]
-    return f"{_TEXT_TYPES[tag]} {{ {', '.join(parts + [f'version {int(x)}' for x in [version] if x])} }}"
+    parts += [f"version {int(version)}"] if version else []
+    return f"{_TEXT_TYPES[tag]} {{ {', '.join(parts)} }}"
 
 
 def _pdb(entry: str, chain: str | None) -> str:
     code = f", chain {ord(chain)}" if chain and len(chain) == 1 else ""
-    return (
-        f"pdb {{ mol {text(entry.upper())}{code}{f', chain-id {text(chain)}' if chain else ''} }}"
-    )
+    return f"pdb {{ mol {text(entry)}{code}{f', chain-id {text(chain)}' if chain else ''} }}"

@@ -37,7 +37,7 @@ class TsvIterator(ChainIterator):
             first = record.letter_annotations.get(POSITION, [1])[0]
             if first > 1 and record.id in finished and NUMBER not in record.letter_annotations:
                 raise rows.out_of_order(0)
-            finished.add(record.id)
+            finished.add(str(record.id))
             yield record
 
 

@@ -10,6 +10,7 @@ the intervals that pass the level, and only those stretches are searched for per
 import functools
 import threading
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -39,7 +40,7 @@ def flags(sequences: Sequences, window: int, level: int) -> Flags:
 
 
 def for_reads(window: int, level: int, longest: int) -> Callable[[bytes], list[tuple[int, int]]]:
-    """The same for one short sequence, in one call of a kernel, on scratch that each thread keeps."""
+    """The same for one short sequence, in one kernel call, on scratch that each thread keeps."""
     least_repeats, least_score = _thresholds(window, level)
     kept = threading.local()
 
@@ -61,7 +62,7 @@ def for_reads(window: int, level: int, longest: int) -> Callable[[bytes], list[t
     return intervals
 
 
-def _scratch(length: int, count_type: DTypeLike) -> tuple[Bytes, tuple[Counts, Counts]]:
+def _scratch(length: int, count_type: DTypeLike) -> tuple[Bytes, tuple[Counts, NDArray[np.int32]]]:
     """Room for `_by_start`, and the rows of the screen and of the search."""
     margin = _LONGEST_WINDOW + CACHE_LINE
     padded = length // 8 * 8 + _SCREEN_BLOCK + margin  # blocks and words may run past the end
@@ -112,7 +113,7 @@ def _find_perfect(
 
 @kernel
 def _bounds_in_read(
-    letters: Bytes,
+    letters: Any,
     bounds: Ints,
     least_repeats: Counts,
     least_score: float,

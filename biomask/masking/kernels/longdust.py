@@ -201,7 +201,7 @@ def _scan(
 
 
 @inlined
-def _extends(search: Search, kmer: int, size: int) -> bool:
+def _extends(search: Search, kmer: np.uint64, size: int) -> bool:
     """Whether the latest run gains by this k-mer, which it then counts."""
     count = min(search.run_counts[kmer] + 1, len(search.gains) - 1)
     gains = search.gains[count] - (search.chance[size] - search.chance[size - 1]) >= 0

@@ -5,13 +5,15 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from biomask.core.jit import inlined, kernel
+from biomask.core.jit import fill, inlined, kernel
 from biomask.core.sequences import Floats, Ints
 
 Kmers = NDArray[np.uint32]
 Counts = NDArray[np.uint16]  # by k-mer; the last is for broken ones, and stays 0
 
 _TOLERANCE = 1e-6
+_COUNTS_PER_STORE = 32  # when the whole table is cleared at once
+_ONE = np.uint64(1)
 
 
 class Search(NamedTuple):
@@ -56,47 +58,43 @@ def _search(search: Search, kmers: Kmers) -> tuple[int, int, int]:
     return -1, low, high
 
 
-@inlined
+@kernel
 def _find_candidates(search: Search, kmers: Kmers) -> tuple[int, int]:
     """Grow a run backwards. Returns how many starts it lists, and where it stopped."""
-    counts, broken = search.run_counts, len(search.run_counts) - 1
+    counts, gains, chance = search.run_counts, search.gains, search.chance[1:]
     total = bound = best = 0.0
-    previous, count, best_start, start = -1.0, 0, -1, len(kmers)
-    for length in range(1, len(kmers) + 1):
+    floor = -np.inf  # a score below this has dropped too far
+    count, best_start, start = 0, -1, len(kmers)
+    for grown in range(len(kmers)):
         start -= 1
         kmer = kmers[np.uint64(start)]
-        seen = np.uint64(counts[kmer] + (kmer != broken))
-        counts[kmer] = seen
-        total += search.gains[seen]
-        bound += search.gains[np.uint64(search.window_counts[kmer] + np.uint64(1) - seen)]
-        score = total - search.chance[np.uint64(length)]
-        if bound < search.chance[np.uint64(length)]:
+        seen = _count(counts, kmer)
+        total += gains[seen]
+        bound += gains[np.uint64(search.window_counts[kmer] + _ONE - seen)]
+        score = total - chance[grown]
+        if bound < chance[grown]:
             break
-        if score < previous and previous > 0 and previous == best:
-            search.candidates[count], search.candidate_scores[count] = start + 1, best
-            count += 1
         if score >= best:
-            best, best_start = score, start
-        elif best_start >= 0 and best - score > search.largest_drop:
+            best, best_start, floor = score, start, score - search.largest_drop
+        elif best_start == start + 1 and best > 0:
+            search.candidates[count], search.candidate_scores[count] = best_start, best
+            count += 1
+        if score < floor:
             break
-        previous = score
     if best_start >= 0 and (not count or best_start < search.candidates[count - 1]):
         search.candidates[count], search.candidate_scores[count] = best_start, best
         count += 1
     return count, start
 
 
-@inlined
+@kernel
 def _grow_forwards(search: Search, kmers: Kmers, to_beat: float) -> tuple[int, int]:
     """Returns how many k-mers it counted, and the last of its best run."""
-    counts, broken = search.run_counts, len(search.run_counts) - 1
+    counts, gains, chance = search.run_counts, search.gains, search.chance[1:]
     total, best, best_end = 0.0, 0.0, -1
     for end in range(len(kmers)):
-        kmer = kmers[end]
-        seen = np.uint64(counts[kmer] + (kmer != broken))
-        counts[kmer] = seen
-        total += search.gains[seen]
-        score = total - search.chance[end + 1]
+        total += gains[_count(counts, kmers[end])]
+        score = total - chance[end]
         if score >= best:
             best, best_end = score, end
             if score > to_beat + _TOLERANCE:
@@ -105,6 +103,16 @@ def _grow_forwards(search: Search, kmers: Kmers, to_beat: float) -> tuple[int, i
 
 
 @inlined
+def _count(counts: Counts, kmer: int) -> np.uint64:
+    seen = np.uint64(counts[kmer]) + np.uint64(kmer != len(counts) - 1)
+    counts[kmer] = seen
+    return seen
+
+
+@inlined
 def forget_run(counts: Counts, kmers: Kmers) -> None:
-    for index in range(len(kmers)):
-        counts[kmers[index]] = 0
+    if len(kmers) * _COUNTS_PER_STORE > len(counts):
+        fill(counts, 0)
+    else:
+        for index in range(len(kmers)):
+            counts[kmers[index]] = 0

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from biomask.core.errors import ParameterError
-from biomask.core.jit import inlined
+from biomask.core.jit import fusing_kernel, inlined
 from biomask.core.sequences import Floats
 from biomask.masking.methods.tantan import Tantan
 
@@ -43,8 +43,8 @@ def transitions_of(masker: Tantan, scale: float, lanes: int) -> Transitions:
     return Transitions(
         masker.repeat_start * weights / weights.sum(),
         is_real * (1 - masker.repeat_end - opening * ways_out),
-        (periods < longest) * np.where(periods == 1, 1, 1 - extending),
-        (is_real & (periods > 1)) * np.where(periods == longest, 1, 1 - extending),
+        np.where(periods == 1, 1, 1 - extending) * (periods < longest),
+        np.where(periods == longest, 1, 1 - extending) * (is_real & (periods > 1)),
         opening,
         extending,
     )
@@ -81,18 +81,30 @@ def move_through_gaps(
     ahead: Floats, back: Floats, flows: Floats, scratch: Floats, turn: int
 ) -> None:
     """Mix the values of both passes' repeat states as one letter's gaps do."""
-    # Sums over a deletion's length are serial, so the passes share a loop and hide each other's wait.
-    last, forward_sum, backward_sum = np.uint64(len(ahead) - 1), 0.0, 0.0
-    forward_factor, backward_factor = flows[0, _EXTEND, 0], flows[1, _EXTEND, 0]
-    for state in range(len(ahead)):
-        mirrored = last - np.uint64(state)
-        scratch[0, _DELETED, state], scratch[1, _DELETED, mirrored] = forward_sum, backward_sum
-        forward_sum = forward_factor * forward_sum + flows[0, _INTO_DELETION, state] * ahead[state]
-        backward_sum = (
-            backward_factor * backward_sum + flows[1, _INTO_DELETION, mirrored] * back[mirrored]
-        )
+    _sum_deletions(ahead, back, flows, scratch)
     _mix(ahead, flows[0], scratch[0, _DELETED], scratch[0, turn, 1:], scratch[0, 1 - turn])
     _mix(back, flows[1], scratch[1, _DELETED], scratch[1, turn, 1:], scratch[1, 1 - turn, 2:])
+
+
+@fusing_kernel
+def _sum_deletions(ahead: Floats, back: Floats, flows: Floats, scratch: Floats) -> None:
+    """For each state, the decaying sum over the states before it, or going back, after it.
+
+    Such a sum is serial. Two states a step, in both passes at once, cut the wait to a quarter.
+    """
+    one, last = np.uint64(1), np.uint64(len(ahead) - 1)
+    opens, factor, sums = flows[0, _INTO_DELETION], flows[0, _EXTEND, 0], scratch[0, _DELETED]
+    lands, back_factor = flows[1, _INTO_DELETION], flows[1, _EXTEND, 0]
+    back_sums, total, back_total = scratch[1, _DELETED], 0.0, 0.0
+    for pair in range(len(ahead) // 2):
+        at = np.uint64(2 * pair)
+        first, second = opens[at] * ahead[at], opens[at + one] * ahead[at + one]
+        sums[at], sums[at + one] = total, factor * total + first
+        total = factor * factor * total + (factor * first + second)
+        at = last - at
+        first, second = lands[at] * back[at], lands[at - one] * back[at - one]
+        back_sums[at], back_sums[at - one] = back_total, back_factor * back_total + first
+        back_total = back_factor * back_factor * back_total + (back_factor * first + second)
 
 
 @inlined
@@ -100,14 +112,14 @@ def _mix(
     repeats: Floats, flows: Floats, deleted: Floats, inserted: Floats, shifted: Floats
 ) -> None:
     """`shifted` becomes the next letter's `inserted`, one period along."""
-    extending = flows[_EXTEND, 1]
+    extending, into_insertion = flows[_EXTEND, 1], flows[_INTO_INSERTION]
+    stay, from_deletion, from_insertion = (
+        flows[_STAY],
+        flows[_FROM_DELETION],
+        flows[_FROM_INSERTION],
+    )
     for state in range(len(repeats)):
-        shifted[state] = (
-            flows[_INTO_INSERTION, state] * repeats[state] + extending * inserted[state]
-        )
-    for state in range(len(repeats)):
-        repeats[state] = (
-            flows[_STAY, state] * repeats[state]
-            + flows[_FROM_DELETION, state] * deleted[state]
-            + flows[_FROM_INSERTION, state] * inserted[state]
-        )
+        value, waiting = repeats[state], inserted[state]
+        shifted[state] = into_insertion[state] * value + extending * waiting
+        gained = from_deletion[state] * deleted[state] + from_insertion[state] * waiting
+        repeats[state] = stay[state] * value + gained

@@ -6,7 +6,7 @@ kept, and the way back recomputes the blocks in which the path is not all backgr
 """
 
 import functools
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,6 +26,7 @@ Path = NDArray[np.int16]  # a period, its negative in an insertion, or 0 in the 
 _UNIT = 1 << 22
 _NEVER = np.int32(-1 << 29)
 _LANES = _MARGIN = 16  # a row has a margin at each end, for its neighbours' sake
+_HIGHEST = 10 * _UNIT  # no state leads the background by more: it could be left for it
 _BLOCK = 256
 _REPEAT, _INSERTION = 0, 1
 
@@ -83,13 +84,13 @@ def _best_path(masker: Tantan, sequences: Sequences, molecule: Molecule) -> Path
 
 @functools.lru_cache
 def _model(masker: Tantan, molecule: Molecule) -> _Model:
-    def logs(chances: ArrayLike) -> Scores:
+    def logs(chances: ArrayLike) -> Any:
         return np.rint(np.log(np.maximum(chances, 1e-99)) * _UNIT).clip(_NEVER).astype(np.int32)
 
     scores = scores_for(molecule, masker.match or 1, masker.mismatch or 1)
     *by_state, opening, extending = transitions_of(masker, scores.scale, _LANES)
     singles = logs([opening, extending, 1 - masker.repeat_start, masker.repeat_end])
-    return _Model(scores.codes, logs(scores.ratios), *map(logs, by_state), *singles)  # type: ignore[arg-type]
+    return _Model(scores.codes, logs(scores.ratios), *map(logs, by_state), *singles)
 
 
 @kernel
@@ -126,7 +127,7 @@ def _copy_row(source: Scores, target: Scores) -> None:
 
 
 @inlined
-def _larger(first: int, second: int) -> np.int32:
+def _larger(first: Any, second: Any) -> np.int32:
     """In 32 bits, which numba would otherwise widen, halving the lanes."""
     return max(np.int32(first), np.int32(second))
 
@@ -148,9 +149,7 @@ def _fill_block(sequence: Bytes, block: int, model: _Model, scratch: _Scratch) -
         inserted = rows[step, _INSERTION, _MARGIN:]
         background = _larger(model.staying_out, best + model.leaving)
         if lead + opening + extending >= 0:  # only then can a deletion of two letters win
-            running = _NEVER
-            for state in range(states):
-                running = scratch.deleted[state] = _larger(longer[state], running + extending)
+            _delete_more(longer, lead + opening, extending, scratch.deleted)
             longer = scratch.deleted
         ratios = scratch.profile[model.codes[sequence[first + step]], step:]
         new_repeats = rows[step + 1, _REPEAT, _MARGIN:]
@@ -180,6 +179,17 @@ def _fill_block(sequence: Bytes, block: int, model: _Model, scratch: _Scratch) -
 
 
 @kernel
+def _delete_more(longer: Scores, budget: np.int32, extending: np.int32, deleted: Scores) -> None:
+    """Each state's best source by a deletion of any length that `budget` pays for."""
+    for state in range(len(deleted)):
+        deleted[state] = _larger(longer[state], _NEVER)
+    for more in range(1, min(int(budget // -extending) + 1, len(deleted))):
+        reached, cost = deleted[more:], np.int32(more * extending)
+        for state in range(len(reached)):
+            reached[state] = _larger(reached[state], longer[state] + cost)
+
+
+@kernel
 def _state_before(following: int, row: Scores, model: _Model) -> int:
     """A letter's state, from its row and the next letter's state.
 
@@ -205,4 +215,6 @@ def _state_before(following: int, row: Scores, model: _Model) -> int:
         if repeats[state] + cost >= best:
             best, found = repeats[state] + cost, states - state
         cost += model.extending
+        if cost + _HIGHEST < best:
+            break
     return -following if inserted[own] + model.insertion_lands[own] >= best else found

@@ -1,6 +1,6 @@
 """From a path through tantan's model to tandem repeats: their period, copies, unit and purity."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -129,7 +129,7 @@ def _find_units(
 
 @inlined
 def _slot_of(hashed: np.uint64, tally: _Tally, slots: int) -> int:
-    slot = np.int64((hashed >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32))
+    slot: Any = np.int64((hashed >> np.uint64(32)) * np.uint64(slots) >> np.uint64(32))
     while tally.counts[slot] and tally.hashes[slot] != hashed:
         slot = slot + 1 if slot + 1 < slots else 0
     return int(slot)

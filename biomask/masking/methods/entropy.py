@@ -61,7 +61,7 @@ class Entropy(Method):
 
         Examples:
             >>> round(biomask.Entropy(window=4).fit(["AAAACGT", "GATTACA"]).cutoff, 2)
-            0.34
+            0.33
         """
         from biomask.core.batches import batches_of, entry_of
         from biomask.masking.kernels.entropy import pooled_cutoffs

@@ -28,9 +28,9 @@ class Layers(nn.Module):
         self.embedding_width = embedding_width
         self.front: nn.Module
         if embedding_width is None:
-            self.front, before, after, dropout = _Letters(), (1, 3, 4, 2), (1, 4), 0.0
+            self.front, before, after, dropout = _Letters(), [1, 3, 4, 2], [1, 4], 0.0
         else:
-            self.front, before, after, dropout = _Embeddings(embedding_width), (1,), (2,), 0.15
+            self.front, before, after, dropout = _Embeddings(embedding_width), [1], [2], 0.15
         self.body = nn.Sequential(
             *(_Convolution(dilation, dropout) for dilation in before),
             _WholeChain(dropout),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,7 @@ class Layout:
         burial = {RSA.key: len(self.edges)} if self.edges else {}
         return burial | {track.key: len(track.states) for track in self.tracks}
 
-    def split(self, targets: np.ndarray) -> dict[str, np.ndarray]:
+    def split(self, targets: Any) -> dict[str, Any]:
         bounds = [0, *accumulate(self.widths.values())]
         return {key: targets[..., bounds[n] : bounds[n + 1]] for n, key in enumerate(self.widths)}
 

@@ -1,0 +1,68 @@
+"""The kernel cache neither changes nor stops a result, and threads follow a container's quota."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from samples import ROOT
+
+from biomask.core import parallel
+
+KERNEL = """
+from biomask.core.jit import kernel
+from biomask.constant import VALUE
+
+@kernel
+def value():
+    return VALUE
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    shutil.copytree(
+        ROOT / "biomask",
+        tmp_path / "biomask",
+        ignore=shutil.ignore_patterns("__pycache__", "models"),
+    )
+    (tmp_path / "biomask/example.py").write_text(KERNEL)
+
+    def with_constant(value, before=""):
+        (tmp_path / "biomask/constant.py").write_text(f"VALUE = {value}")
+        script = (
+            f"{before}from biomask.example import value as f; print(f(), len(f.stats.cache_hits))"
+        )
+        environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path / "cache")}
+        done = subprocess.run(
+            [sys.executable, "-Bc", script],
+            cwd=tmp_path,
+            env=environment,
+            capture_output=True,
+            text=True,
+        )
+        return done.stdout.strip() or done.stderr
+
+    return with_constant
+
+
+def test_an_upgrade_damage_or_a_full_quota(run, tmp_path):
+    assert [run(1), run(1), run(2), run(2)] == ["1 0", "1 1", "2 0", "2 1"]
+    [file] = (tmp_path / "cache").rglob("*.kernel")
+    whole = file.read_bytes()
+    for damaged in (whole[:100], whole[:-50] + bytes(50)):
+        file.write_bytes(damaged)
+        assert run(2) == "2 0"
+    if os.name == "posix":
+        assert run(3, "import resource as r; r.setrlimit(r.RLIMIT_FSIZE, (99, 99)); ") == "3 0"
+    assert list(file.parent.iterdir()) == [file]
+
+
+def test_threads_follow_the_quota(monkeypatch, tmp_path):
+    monkeypatch.setattr(parallel, "_CGROUP", tmp_path)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
+    monkeypatch.setattr(parallel, "_usable_cores", parallel._usable_cores.__wrapped__)
+    for quota, cores in (("max 100000", 64), ("250000 100000", 3)):
+        (tmp_path / "cpu.max").write_text(quota)
+        assert parallel.thread_count(None) == parallel.thread_count(1000) == cores
