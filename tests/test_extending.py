@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import peers
+import pytest
 from Bio.Seq import Seq
 from Bio.SeqRecord import SeqRecord
 from samples import CHAINS, fasta
@@ -48,6 +49,7 @@ def test_a_toy_format(cli, monkeypatch):
     assert Path("out.toy").read_text() == "[(1, 9)]"
 
 
+@pytest.mark.pytorch
 def test_a_toy_track(cli, monkeypatch):
     peers.module("torch")
     states = State("n", "neutral"), State("c", "charged", "Charged region")

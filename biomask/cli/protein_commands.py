@@ -6,6 +6,7 @@ from biomask import pipeline
 from biomask.cli.command import Command, shared
 from biomask.cli.options import check_not_terminal, choice, files, flag, format_option, number, text
 from biomask.cli.reporting import counted, share
+from biomask.pipeline.summary import Summary
 
 
 def exposure(**given: Any) -> str:
@@ -16,7 +17,7 @@ def exposure(**given: Any) -> str:
     """
     summary = pipeline.exposure(**given)
     buried = share(summary.counts["buried"], summary.letters, "residue")
-    return f"{counted(summary.records, 'record')}; {buried} buried"
+    return f"{counted(summary.records, 'record')}; {buried} buried{_of_structures(summary)}"
 
 
 def label(**given: Any) -> str:
@@ -26,20 +27,22 @@ def label(**given: Any) -> str:
     back, with RSA as B-factor.
     """
     summary = pipeline.label(**given)
-    settings = ", ".join(
-        f"{count:,}{name[6:]}"
-        for name, count in summary.counts.items()
-        if name.startswith("chains")
-    )
-    unknown = summary.counts["unlabelled"]
-    return (
-        (
-            f"{counted(summary.records, 'chain')} ({settings}); "
-            f"{share(summary.counts['buried'], summary.letters - unknown, 'residue')} buried"
-        )
-        + f"\nno RSA for {counted(unknown, 'residue')}: non-standard, or without a whole side chain"
-        * bool(unknown)
-    )
+    labelled = summary.letters - summary.counts["unlabelled"]
+    buried = share(summary.counts["buried"], labelled, "residue")
+    return f"{counted(summary.records, 'chain')}; {buried} buried{_of_structures(summary)}"
+
+
+def _of_structures(summary: Summary) -> str:
+    """What surrounded their chains, and how many residues could not be measured."""
+    settings = [
+        f"{count:,}{name[6:]}" for name, count in summary.counts.items() if name[:6] == "chains"
+    ]
+    lines = [f"chains measured: {', '.join(settings)}"] if settings else []
+    if unknown := summary.counts["unlabelled"]:
+        lines += [
+            f"no RSA for {counted(unknown, 'residue')}: non-standard, or lacking side-chain atoms"
+        ]
+    return "".join(f"\n{line}" for line in lines)
 
 
 def train(**given: Any) -> str:

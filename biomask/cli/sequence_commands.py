@@ -7,7 +7,7 @@ from biomask import pipeline
 from biomask.cli.command import Command, shared
 from biomask.cli.maskers import masker_options, parameter_options, take_masker, take_maskers
 from biomask.cli.options import check_not_terminal, choice, flag, format_option, number, text
-from biomask.cli.reporting import share, totals
+from biomask.cli.reporting import counted, share, totals
 from biomask.core.errors import ParameterError, check_usage
 from biomask.masking.repeats import TandemRepeats
 
@@ -59,6 +59,8 @@ def fastq(**given: Any) -> str:
     if "dropped" not in summary.counts:
         return lines[0]
     dropped = f"dropped {share(summary.counts['dropped'], summary.records, 'read')}"
+    if pairs := summary.counts["interleaved pairs"]:
+        dropped += f", keeping mates together in {counted(pairs, 'pair')}"
     return "\n".join([*lines * (summary.parameters["method"] != "none"), dropped])
 
 

@@ -22,7 +22,7 @@ _FIRST_M_WEIGHT = 120  # an ambiguity code, but at the start far more often a me
 _CLEAR_SCORE, _ENOUGH_SCORE = 200, 1000
 _CLASSES = code_table([*_WEIGHTS])
 _CLASS_WEIGHTS = np.array([*_WEIGHTS.values(), 0])
-_PROTEIN_ONLY = len(_WEIGHTS) - 1
+_PROTEIN_LIKE, _PROTEIN_ONLY = len(_WEIGHTS) - 3, len(_WEIGHTS) - 1  # classes
 _LETTERS_PER_LOOK = 128
 _LOWER_CASE_M, _A, _C, _G, _T, _N = b"mACGTN"
 
@@ -81,7 +81,7 @@ def _weigh_each(letters: Bytes, offsets: Ints, evidence: Ints) -> None:
 @kernel
 def _weigh(letters: Bytes) -> int:
     score = _FIRST_M_WEIGHT if len(letters) and letters[0] | 32 == _LOWER_CASE_M else 0
-    seen = telling = protein_only = evidence = 0
+    seen = telling = protein_like = protein_only = evidence = 0
     for start in range(0, len(letters), _LETTERS_PER_LOOK):
         look = letters[start : start + _LETTERS_PER_LOOK]
         for position in range(len(look)):
@@ -89,11 +89,12 @@ def _weigh(letters: Bytes) -> int:
             score += _CLASS_WEIGHTS[letter_class]
             seen |= 1 << letter_class
             telling += letter_class <= _PROTEIN_ONLY
+            protein_like += _PROTEIN_LIKE <= letter_class <= _PROTEIN_ONLY
             protein_only += letter_class == _PROTEIN_ONLY
         bases = (seen & 1) + (seen >> 1 & 1) + (seen >> 2 & 1) + (seen >> 3 & 1)
         if score >= _CLEAR_SCORE and protein_only > 0.01 * telling:
             evidence = CLEAR
-        elif score <= -_CLEAR_SCORE and protein_only <= 0.01 * telling and bases >= 3:
+        elif score <= -_CLEAR_SCORE and protein_like <= 0.05 * telling and bases >= 3:
             evidence = -CLEAR
         else:
             evidence = (score > 0) - (score < 0)

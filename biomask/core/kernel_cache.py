@@ -38,16 +38,17 @@ class _Files:
     """A file for each signature and processor, which opens with a digest of the source."""
 
     def __init__(self, stem: Path, source: Path) -> None:
-        self._stem, self._source = stem, source
+        # Read on import: by the first call, an upgrade may have replaced the source on disk.
+        self._stem, self._digest = stem, _digest(source)
 
     def load(self, key: object) -> object:
-        content, digest = read_cached(self._path(key)), _digest(self._source)
+        content, digest = read_cached(self._path(key)), self._digest
         if content is None or not content.startswith(digest):
             return None
         return pickle.loads(content[len(digest) :])
 
     def save(self, key: object, data: object) -> None:
-        write_cached(self._path(key), _digest(self._source) + dumps(data))
+        write_cached(self._path(key), self._digest + dumps(data))
 
     def _path(self, key: object) -> Path:
         return Path(f"{self._stem}.{hashlib.sha256(repr(key).encode()).hexdigest()[:16]}.kernel")

@@ -15,10 +15,11 @@ from biomask.core.jit import kernel
 from biomask.core.molecule import Molecule
 from biomask.core.sequences import Bytes, Ints, Sequences, read_only
 
-# How two reads' ids are related: not at all; as read1 and read2; as x/1 and x/2, or by being equal.
-UNRELATED, NUMBERED, MATES = range(3)
-_SPACE, _ONE, _TWO, _THREE = b" 123"
-_SEPARATORS = tuple(b"/._:-")
+# How two reads' ids are related, from the least like mates to the most: not at all; as read1 and
+# read2; as x.1 and x.2, which may only count; by being equal; as x/1 and x/2, or x_R1 and x_R2.
+UNRELATED, NUMBERED, SUFFIXED, EQUAL, MATES = range(5)
+_SPACE, _SLASH, _R, _ONE, _TWO = b" /R12"
+_SEPARATORS, _MATE_MARKS = tuple(b"._:-"), tuple(b"123FRfr")
 
 
 @dataclass(frozen=True)
@@ -105,16 +106,16 @@ def _relate(
         if differences or last < 0:
             found[number] = UNRELATED if differences else NUMBERED
             continue
-        one, other, is_suffix = (
-            first[last],
-            second[last],
-            last > 0 and first[last - 1] in _SEPARATORS,
-        )
-        if one == other or (is_suffix and one == _ONE and other == _TWO):
+        one, other, before = first[last], second[last], first[last - 1] if last else 0
+        if one == other:
+            found[number] = EQUAL
+        elif one not in _MATE_MARKS or other not in _MATE_MARKS:
+            found[number] = UNRELATED
+        elif before == _SLASH or (before == _R and last > 1 and first[last - 2] in _SEPARATORS):
             found[number] = MATES
         else:
-            are_digits = _ONE <= one <= _THREE and _ONE <= other <= _THREE
-            found[number] = NUMBERED if are_digits else UNRELATED
+            is_suffix = before in _SEPARATORS and one == _ONE and other == _TWO
+            found[number] = SUFFIXED if is_suffix else NUMBERED
 
 
 @kernel

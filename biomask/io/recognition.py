@@ -79,7 +79,7 @@ def is_a3m(head: Head) -> bool:
         return False
     if head.suffix in (".a3m", ".a2m") or re.match(rb"#A3M#|#[\d,]+\t[\d,]+\r?\n", head.data):
         return True
-    if b"-" not in head.data:
+    if b"-" not in head.data or head.suffix not in ("", ".txt", ".aln"):
         return False
     rows = "".join("\n" if x.startswith(">") else x for x in head.lines).split("\n")[1:]
     rows = rows[:-1] if len(rows) > 2 else rows  # the last may be cut off
@@ -129,11 +129,13 @@ def is_genbank(head: Head) -> bool:
 
 def is_track_table(head: Head) -> bool:
     words = (set(re.findall(r"\w+", line.lower())) for line in head.lines[:5])
-    return not head.first.startswith(">") and any({"id", "residue"} <= x for x in words)
+    return not head.first.startswith(">") and any(
+        "residue" in x and x & {"id", "exposure"} for x in words
+    )
 
 
 def is_region_table(head: Head) -> bool:
-    return head.first.startswith("id\tstart\tend\t")
+    return head.first.split("\t")[:3] == ["id", "start", "end"]
 
 
 def is_gff(head: Head) -> bool:

@@ -21,9 +21,11 @@ Role: TypeAlias = Literal[
 # Suffixes that promise something other than any of our formats.
 _FOREIGN = {
     *".sam .cram .sff .2bit .vcf .bcf .gtf .bb .bw .wig .bcif .phy .nex".split(),
-    *".csv .xls .xlsx .ods .xml .html .parquet .h5 .doc .docx .jpg .jpeg .gif .tif .tiff .eps".split(),
+    *".csv .xls .xlsx .ods .xml .html .parquet .h5 .doc .docx".split(),
+    *".jpg .jpeg .gif .tif .tiff .eps".split(),
     *".zip .tar .tgz .7z .rar .lz4 .lz .lzma .br .z".split(),
 }
+_VAGUE = {".txt", ".seq", ".dat", ".aln"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,9 @@ class Format:
     write_tracks: Code = None  # the same, for a format that holds a protein's tracks
     write_regions: Code = None  # (masks, **options) to blocks of bytes
     write_repeats: Code = None
-    rewrite: Code = None  # (original text, masked rows) to text that differs only in its letters
+    rewrite: Code = (
+        None  # (original text, rows before and after) to text that differs only in its letters
+    )
     case_has_meaning: bool = False
     is_structure: bool = False
 
@@ -53,8 +57,7 @@ class Format:
     def check_name(self, path: PathLike | None) -> None:
         """Refuse a file name that promises another format."""
         _, suffix, compression = split_name(os.fspath(path or ""))
-        taken = _FOREIGN.union(*(other.suffixes for other in FORMATS))
-        if suffix in taken and suffix not in self.suffixes:
+        if suffix in known_suffixes() - _VAGUE and suffix not in self.suffixes:
             raise ParameterError(
                 f"{path} would hold {self.name}, which {suffix} does not stand for; name it "
                 f"{self.suffixes[0] if self.suffixes else '.txt'}, or ask for another format"
@@ -222,6 +225,10 @@ FORMATS = [
     MODEL,
     *IMAGES,
 ]
+
+
+def known_suffixes() -> set[str]:
+    return _FOREIGN.union(_VAGUE, *(format.suffixes for format in FORMATS))
 
 
 def formats_for(role: Role) -> list[Format]:

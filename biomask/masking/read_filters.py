@@ -47,14 +47,14 @@ class MostlyMasked(ReadFilter):
 
 @dataclass(frozen=True)
 class SimpleRepeat(ReadFilter):
-    """The read is one unit of up to six bases, repeated with errors. No-calls match anything."""
+    """The read is one unit of up to six bases, repeated with errors. No-calls are not compared."""
 
     name = "simple_repeats"
 
     def fails(self, reads: Batch, masked: Regions) -> Flags:
         letters, offsets = reads.gaps.removed_from_each(reads.sequences)
         failing = np.empty(len(reads), np.bool_)
-        _find_repeats(letters, offsets, np.empty(len(letters) + 64, np.uint8), failing)
+        _find_repeats(letters, offsets, np.empty(len(letters), np.uint8), failing)
         return failing
 
 
@@ -82,26 +82,27 @@ def _no_calls(letters: Bytes) -> int:
 
 
 @kernel
-def _find_repeats(letters: Bytes, offsets: Ints, bits: Bytes, failing: Flags) -> None:
-    # With a bit for each base and all four for a no-call, letters match if they share one.
+def _find_repeats(letters: Bytes, offsets: Ints, codes: Bytes, failing: Flags) -> None:
     for position in range(len(letters)):
-        code = np.uint8(letters[position] >> 1 & 3)
-        one_hot = np.uint8((code == 0) + 2 * (code == 1) + 4 * (code == 2) + 8 * (code == 3))
-        bits[position] = 15 if _is_no_call(letters[position]) else one_hot
+        codes[position] = 0 if _is_no_call(letters[position]) else letters[position] & 0xDF
     for number in range(len(failing)):
-        read, failing[number] = bits[offsets[number] : offsets[number + 1]], False
+        read, failing[number] = codes[offsets[number] : offsets[number + 1]], False
         for unit in range(1, min(_LONGEST_UNIT, len(read) - _FEWEST_COMPARISONS) + 1):
-            matches = 0
+            matches = compared = 0
             for start in range(unit, len(read), _AT_ONCE):
-                matches += _matching(read[start : start + _AT_ONCE], read[start - unit :])
-            failing[number] |= matches > (_LEAST_MATCHING - _LOSS_PER_LETTER * unit) * (
-                len(read) - unit
-            )
+                counts = _compare(read[start : start + _AT_ONCE], read[start - unit :])
+                matches, compared = matches + counts[0], compared + counts[1]
+            is_repeat = matches > (_LEAST_MATCHING - _LOSS_PER_LETTER * unit) * compared
+            is_blank = unit == 1 and compared < _FEWEST_COMPARISONS
+            failing[number] |= is_blank or (is_repeat and compared >= _FEWEST_COMPARISONS)
 
 
 @kernel
-def _matching(later: Bytes, earlier: Bytes) -> int:
-    count = np.uint16(0)
+def _compare(later: Bytes, earlier: Bytes) -> tuple[int, int]:
+    """How many places match, and how many have two calls."""
+    matches = compared = np.uint16(0)
     for position in range(len(later)):
-        count = np.uint16(count + (later[position] & earlier[position] != 0))
-    return int(count)
+        are_calls = min(later[position], earlier[position]) != 0
+        matches = np.uint16(matches + (are_calls & (later[position] == earlier[position])))
+        compared = np.uint16(compared + are_calls)
+    return int(matches), int(compared)

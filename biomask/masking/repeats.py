@@ -48,6 +48,8 @@ class TandemRepeats(Masker):
 
         model = _MODELS[batch.molecule]
         model = replace(model, max_period=max(model.max_period or 0, self.max_period or 0))
+        if self.min_period > (model.max_period or 0):
+            raise ParameterError(f"min_period is above {model.max_period}; give max_period too")
         sequences = batch.gaps.removed_from_each(batch.sequences)
         tasks: list[Task] = [
             partial(runs_of_states, model, piece, batch.molecule)

@@ -19,8 +19,9 @@ from biomask.pipeline.masks import Masking
 from biomask.pipeline.models import ModelLike, model_for
 from biomask.pipeline.summary import Summary
 from biomask.prediction.model import Decode
+from biomask.prediction.network import TrackNetwork
 from biomask.records.annotations import LOW_COMPLEXITY
-from biomask.records.cds import add_cds_features
+from biomask.records.cds import add_cds_features, for_proteins
 from biomask.records.features import make_way_for_features
 from biomask.records.stream import annotate_batches
 
@@ -69,6 +70,12 @@ def genbank(
     )
     masker = for_genome_and_proteins(masker_from(masker)) if cds else masker_from(masker)
     predictor = model_for(model, backbone, threshold) if predicts else None
+    check_usage(
+        (
+            segments and not isinstance(predictor, TrackNetwork),
+            "--segments needs a network that predicts them",
+        )
+    )
     add_for_proteins = partial(
         add_cds_features,
         masker=masker,
@@ -91,6 +98,10 @@ def genbank(
         masking = Masking(job, masker, molecule, threads, keep_case)
         targets = job.targets(output, output_dir, lambda _: GENBANK)
         job.check_targets(targets, (), [*masker.files, *(predictor.files if predictor else ())])
+        if cds:
+            masking.note_parameters(
+                for_proteins(masker).suited_to(Molecule.PROTEIN), Molecule.PROTEIN
+            )
         for target in targets:
             masks = masking.masks(target, with_records=True, keep_letterless=True)
             with open_output(target.path) as file, as_written_text(file) as text:

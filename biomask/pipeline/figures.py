@@ -13,6 +13,7 @@ from biomask.pipeline.job import Inputs, Job, Progress, with_shared_arguments
 from biomask.pipeline.models import ModelLike, model_for
 from biomask.pipeline.summary import Summary
 from biomask.plotting import figure
+from biomask.records.observing import redraw_observed
 
 
 @with_shared_arguments
@@ -86,6 +87,8 @@ def plot(
                 raise BiomaskError(
                     f"{', '.join(x.name for x in job.sources)}: no record {record or 'at all'}"
                 )
+            if predictor:
+                redraw_observed(found, predictor.threshold)
             drawn = figure.plot(
                 found, maskers, exposure=predictor or exposure, molecule=batch.molecule, **options
             )

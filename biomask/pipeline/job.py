@@ -12,7 +12,7 @@ from biomask.core.errors import BiomaskError, ParameterError, check_usage
 from biomask.core.files import STANDARD_STREAM, PathLike, encode, is_stream, open_output
 from biomask.core.overwriting import check_apart, replaces
 from biomask.io.source import Source
-from biomask.io.table import JSON, Format
+from biomask.io.table import JSON, Format, known_suffixes
 from biomask.pipeline.summary import Summary, Totals
 
 Inputs: TypeAlias = PathLike | Iterable[PathLike]
@@ -132,6 +132,7 @@ class Job:
         targets: dict[str, Target] = {}
         for source in self.sources:
             format, (stem, suffix, compression) = format_for(source), split_name(source.name)
+            stem += suffix * (suffix not in known_suffixes())  # such as an accession's version
             name = (
                 stem + (suffix if suffix in format.suffixes else format.suffixes[0]) + compression
             )

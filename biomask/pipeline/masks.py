@@ -1,12 +1,13 @@
 """From a job's inputs to their masks: the steps that the masking jobs share."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
 from biomask.core.batches import Batch
 from biomask.core.case import AnyBatch, with_case_judged
 from biomask.core.errors import BiomaskError, ParameterError, check_usage, warn
-from biomask.core.molecule import named_molecule
+from biomask.core.molecule import Molecule, named_molecule
 from biomask.core.parallel import thread_count
 from biomask.io.source import Source
 from biomask.masking.applying import Style
@@ -107,16 +108,27 @@ class Masking:
                 ).sum()
             )
 
-        for part, regions in zip(mask.masker.parts, mask.by_part, strict=True) if letters else ():
-            summary.methods.setdefault(part.name, Totals()).add(
-                len(batch), letters, covered(regions)
-            )
-            # A method's defaults may differ between the kinds of molecule in one input.
-            if summary.parameters.setdefault(part.name, part.parameters) != part.parameters:
-                summary.parameters[f"{part.name} ({batch.molecule})"] = part.parameters
+        for (name, part), regions in (
+            zip(self.note_parameters(mask.masker, batch.molecule), mask.by_part, strict=True)
+            if letters
+            else ()
+        ):
+            summary.methods.setdefault(name, Totals()).add(len(batch), letters, covered(regions))
             if part.varies_by_record:
                 summary.results.setdefault("by_record", {}).update(_own_parameters(part, batch))
         self.job.count(batch.source, len(batch), letters, covered(mask.regions), **counts)
+
+    def note_parameters(self, suited: Masker, molecule: Molecule) -> list[tuple[str, Masker]]:
+        """Returns the parts by their names in the summary, where no two are alike."""
+        parameters, seen, named = self.job.summary.parameters, Counter[str](), []
+        for part in suited.parts:
+            seen[part.name] += 1
+            name = f"{part.name} {seen[part.name]}" if seen[part.name] > 1 else part.name
+            # A method's defaults may differ between the kinds of molecule in one run.
+            if parameters.setdefault(name, part.parameters) != part.parameters:
+                parameters[f"{name} ({molecule})"] = part.parameters
+            named.append((name, part))
+        return named
 
     def finish(self, sources: Sequence[Source]) -> None:
         """Before the last output is put in place, account for the region files' ids."""

@@ -11,6 +11,7 @@ from biomask.core.molecule import Molecule
 from biomask.io.source import Source
 from biomask.io.table import JSON, MODEL, TEXT, output_format
 from biomask.pipeline.job import Inputs, Job, Progress, with_shared_arguments
+from biomask.pipeline.structures import with_folders_opened
 from biomask.pipeline.summary import Summary
 from biomask.prediction.loading import load_model, with_backbone
 from biomask.prediction.model import Decode, ExposureModel
@@ -70,7 +71,15 @@ def train(
         14
     """
     MODEL.check_name(output)
-    with Job("train", inputs, report, progress, kind=kind, unlabelled=unlabelled, **options) as job:
+    with Job(
+        "train",
+        with_folders_opened(inputs),
+        report,
+        progress,
+        kind=kind,
+        unlabelled=unlabelled,
+        **options,
+    ) as job:
         models = {
             name: model_for(x, None, None)
             for name, x in (("start", model), ("teacher_model", teacher_model))
@@ -124,7 +133,12 @@ def evaluate(
     format = output_format([JSON], JSON.name if as_json else None, output, TEXT)
     predictor = model_for(model, backbone, threshold)
     with Job(
-        "evaluate", inputs, report, progress, model=predictor.description, decode=decode
+        "evaluate",
+        with_folders_opened(inputs),
+        report,
+        progress,
+        model=predictor.description,
+        decode=decode,
     ) as job:
         job.check([output or STANDARD_STREAM], predictor.files)
         with open_output(output) as file:

@@ -9,10 +9,11 @@ import numpy as np
 
 from biomask.core.batches import LOOK_AHEAD_RECORDS
 from biomask.core.errors import BiomaskError, ParameterError
-from biomask.core.reads import MATES, UNRELATED, Reads, relations
-from biomask.core.sequences import Flags, Ints
+from biomask.core.reads import EQUAL, MATES, SUFFIXED, UNRELATED, Reads, relations
+from biomask.core.sequences import Bytes, Flags, Ints
 
-_MATE_NUMBER = re.compile(r"[/._:-][12]$")
+_FEWEST_TO_JUDGE = 100
+_MATE_NUMBER = re.compile(r"[/._:-]R?[123FRfr]$")
 
 
 class Group(NamedTuple):
@@ -58,20 +59,24 @@ def in_step(
 
 
 def in_one_file(batches: Iterable[Reads], interleaved: bool | None) -> Iterator[Group]:
-    """By default, pairs are whichever neighbours have mates' names, if most opening reads do."""
-    batches, by_name = iter(batches), interleaved is None
-    if by_name and (opening := next(batches, None)):
-        while len(opening) < LOOK_AHEAD_RECORDS // 10 and (more := next(batches, None)):
-            opening = opening.followed_by(more)  # long reads come few to a batch
-        interleaved = _looks_interleaved(opening.select(0, min(len(opening), LOOK_AHEAD_RECORDS)))
-        batches = chain([opening], batches)
-    if not interleaved:
+    """By default, pairs are the neighbours with mates' names."""
+    if interleaved is False:
         yield from (Group((reads,)) for reads in batches)
         return
+    batches, by_name, least = iter(batches), interleaved is None, MATES
+    if by_name and (opening := next(batches, None)):
+        while len(opening) < _FEWEST_TO_JUDGE and (more := next(batches, None)):
+            opening = opening.followed_by(more)  # long reads come few to a batch
+        least = _least_relation(opening.select(0, min(len(opening), LOOK_AHEAD_RECORDS)))
+        batches = chain([opening], batches)
     waiting = None  # a last read, whose mate may open the next batch
     for batch in batches:
+        if waiting and by_name and relations(waiting.titles, batch.titles)[0] < least:
+            yield Group((waiting,))
+            waiting = None
         reads = waiting.followed_by(batch) if waiting else batch
-        seconds = _seconds_by_name(reads) if by_name else np.arange(1, len(reads), 2)
+        related = relations(reads.titles, reads.titles[1:])
+        seconds = _seconds_by_name(related >= least) if by_name else _every_second(reads, related)
         whole = len(reads) - (not len(seconds) or seconds[-1] < len(reads) - 1)
         waiting = reads.select(whole, len(reads))
         if whole:
@@ -97,19 +102,27 @@ def check_not_mates(openings: Iterable[Reads]) -> None:
         seen |= dict.fromkeys({tuple(ids), stems}, reads.source)
 
 
-def _looks_interleaved(reads: Reads) -> bool:
-    related = relations(reads.titles, reads.titles[1:])
+def _least_relation(opening: Reads) -> int:
+    """Less certain names make pairs only if most opening reads have them.
+
+    In FASTA, gene.1 and gene.2 are far more often isoforms.
+    """
+    least = EQUAL if opening.qualities is None else SUFFIXED
+    related = relations(opening.titles, opening.titles[1:])
     # Not if a third read goes on counting, as in x.1, x.2, x.3, or has the same name again.
-    is_pair = (
-        (related == MATES)
-        & (np.append(related[1:], UNRELATED) == UNRELATED)
-        & (np.append(UNRELATED, related[:-1]) != MATES)
-    )
-    return bool(len(related)) and 4 * int(is_pair.sum()) >= len(reads)
+    is_pair = (related >= least) & (np.append(related[1:], UNRELATED) == UNRELATED)
+    is_pair &= np.append(UNRELATED, related[:-1]) < least
+    return least if 4 * is_pair.sum() >= len(opening) else MATES
 
 
-def _seconds_by_name(reads: Reads) -> Ints:
-    [seconds] = np.append(False, relations(reads.titles, reads.titles[1:]) == MATES).nonzero()
+def _seconds_by_name(precedes_its_mate: Flags) -> Ints:
+    seconds = np.flatnonzero(precedes_its_mate) + 1
     starts_run = np.diff(seconds, prepend=-1) > 1  # four reads of one name are two pairs
     run_starts = np.maximum.accumulate(np.where(starts_run, seconds, 0))
     return np.asarray(seconds[(seconds - run_starts) % 2 == 0])
+
+
+def _every_second(reads: Reads, related: Bytes) -> Ints:
+    for pair in np.flatnonzero(related[1::2] == MATES)[:1].tolist():
+        raise BiomaskError(f"{reads.describe(2 * pair + 1)} is out of step with its mate")
+    return np.arange(1, len(reads), 2)

@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import groupby
 
+import numpy as np
 from Bio.SeqRecord import SeqRecord
 
 from biomask.core.batches import Batch, batches_of, entry_of
-from biomask.core.errors import BiomaskError, check_range, check_usage
+from biomask.core.errors import BiomaskError, ParameterError, check_range, check_usage, warn
 from biomask.core.files import PathLike, as_written_text, open_output
 from biomask.core.molecule import Molecule, named_molecule
 from biomask.io.source import Source
@@ -17,7 +18,7 @@ from biomask.pipeline.structures import measured, numeric_track, with_folders_op
 from biomask.pipeline.summary import Summary
 from biomask.prediction.model import Decode
 from biomask.prediction.tracks import BURIED, DEFAULT_THRESHOLD, EXPOSURE, NO_LABEL
-from biomask.records.observing import chain_records
+from biomask.records.observing import chain_records, redraw_observed
 from biomask.records.predicting import predict_batches, proteins_only
 from biomask.structure.burial import MeasuredChain
 from biomask.structure.surroundings import Surroundings
@@ -68,10 +69,12 @@ def exposure(
 
         def predicted(batches: Iterable[Batch]) -> Iterator[SeqRecord]:
             for batch in predict_batches(proteins_only(batches), predictor, decode, threads):
+                for record in batch.records:
+                    redraw_observed(record, predictor.threshold)
                 yield from _counted(job, batch.source, batch.records, EXPOSURE.key)
 
         def of_structure(source: Source, found: list[MeasuredChain]) -> Iterator[SeqRecord]:
-            records = chain_records(found, source.name, predictor.threshold)
+            records = _observed(job, source, found, predictor.threshold)
             return predicted(batches_of(map(entry_of, records), Molecule.PROTEIN, source.name))
 
         def records(sources: Sequence[Source]) -> Iterator[SeqRecord]:
@@ -151,17 +154,8 @@ def label(
     ) as job:
 
         def of_structure(source: Source, found: list[MeasuredChain]) -> Iterator[SeqRecord]:
-            for chain in found:
-                setting = (
-                    "in an assembly" if chain.setting.startswith("assembly") else chain.setting
-                )
-                job.count(source.name, 0, 0, **{f"chains {setting}": 1})
-            return _counted(
-                job,
-                source.name,
-                chain_records(found, source.name, threshold),
-                EXPOSURE.observed_key,
-            )
+            records = _observed(job, source, found, threshold)
+            return _counted(job, source.name, records, EXPOSURE.observed_key)
 
         def records(found: Iterable[tuple[Source, list[MeasuredChain]]]) -> Iterator[SeqRecord]:
             yield from (record for pair in found for record in of_structure(*pair))
@@ -175,7 +169,7 @@ def label(
             ((by_source[x[0]], iter([x])) for x in found) if output_dir else [(targets[0], found)]
         ):
             if target.format.is_structure:
-                _paint(target, own, of_structure, key)
+                _paint(target, own, of_structure, key, keep_going and bool(output_dir))
             else:
                 _write(target, records(own), ids)
         if not job.summary.records:
@@ -202,18 +196,24 @@ def _targets(
     return targets
 
 
+def _observed(
+    job: Job, source: Source, found: list[MeasuredChain], threshold: float
+) -> list[SeqRecord]:
+    for chain in found:
+        setting = "in an assembly" if chain.setting.startswith("assembly") else chain.setting
+        job.count(
+            source.name,
+            0,
+            0,
+            **{f"chains {setting}": 1, "unlabelled": int(np.isnan(chain.rsa).sum())},
+        )
+    return chain_records(found, source.name, threshold)
+
+
 def _counted(job: Job, source: str, records: Sequence[SeqRecord], key: str) -> Iterator[SeqRecord]:
     labels = "".join(str(record.letter_annotations.get(key, "")) for record in records)
-    unknown = labels.count(NO_LABEL)
-    # Only gaps have no prediction, and they are no letters.
-    counts = {} if key == EXPOSURE.key else {"unlabelled": unknown}
-    job.count(
-        source,
-        len(records),
-        len(labels) - unknown * (not counts),
-        buried=labels.count(BURIED),
-        **counts,
-    )
+    gaps = labels.count(NO_LABEL) if key == EXPOSURE.key else 0  # only they have no prediction
+    job.count(source, len(records), len(labels) - gaps, buried=labels.count(BURIED))
     return iter(records)
 
 
@@ -230,9 +230,15 @@ def _paint(
     found: Iterable[tuple[Source, list[MeasuredChain]]],
     records_of: Callable[[Source, list[MeasuredChain]], Iterator[SeqRecord]],
     key: str,
+    keep_going: bool = False,
 ) -> None:
     for source, chains in found:
-        with open_output(target.path) as file:
-            write_painted(
-                source, chains, list(records_of(source, chains)), key, target.format, file
-            )
+        try:
+            with open_output(target.path) as file:
+                write_painted(
+                    source, chains, list(records_of(source, chains)), key, target.format, file
+                )
+        except BiomaskError as error:
+            if not keep_going or isinstance(error, ParameterError):
+                raise
+            warn(str(error))

@@ -15,6 +15,7 @@ from biomask.core.reads import Reads
 from biomask.io.source import Source
 from biomask.io.table import FASTA, FASTQ, Format, output_format
 from biomask.masking.applying import Style
+from biomask.masking.choosing import DEFAULT
 from biomask.masking.masker import Masker
 from biomask.masking.methods.existing import NoMask
 from biomask.masking.read_filters import MostlyMasked, ReadFilter, SimpleRepeat
@@ -72,10 +73,12 @@ def fastq(
     filters: list[ReadFilter] = [SimpleRepeat()] if drop_repeats else []
     filters += [] if max_masked is None else [MostlyMasked(max_masked)]
     masks, masker = soft or hard or not filters, masker_from(masker)
+    uses_mask = masks or max_masked is not None
     is_relative = any(isinstance(part.parameters.get("cutoff"), str) for part in masker.parts)
     check_usage(
         (soft and hard, "give --soft or --hard, not both"),
         (not masks and (char or reset_case), "--char and --reset-case need --soft or --hard"),
+        (not uses_mask and masker != DEFAULT, "a method needs --soft, --hard or --max-masked"),
         (dropped and not filters, "--dropped needs --drop-repeats or --max-masked"),
         (bool(mate) != bool(mate_output), "--mate and --mate-output go together"),
         (bool(mate and dropped) != bool(mate_dropped), "pairs need --dropped and --mate-dropped"),
@@ -109,7 +112,7 @@ def fastq(
     ) as job:
         masking = Masking(
             job,
-            masker if masks or max_masked is not None else NoMask(),
+            masker if uses_mask else NoMask(),
             molecule,
             threads,
             keep_case,

@@ -7,6 +7,7 @@ from typing import IO
 from biomask.core.batches import Batch
 from biomask.core.errors import check_range, check_usage
 from biomask.core.files import PathLike, as_text, encode, open_outputs
+from biomask.core.sequences import Sequences
 from biomask.io.formats.fasta import format_fasta
 from biomask.io.formats.intervals import bed_lines
 from biomask.io.source import Source
@@ -111,12 +112,15 @@ def _write_alignments(
         )
         source.make_rereadable()
         masks = _noting(masking.masks(target._replace(sources=[source])), bed_file)
-        rows = [
-            x.tobytes().decode()
-            for mask in masks
-            for x in style.apply(mask.batch, mask.regions).split()
-        ]
+        rows = list[tuple[str, str]]()
+        for mask in masks:
+            before = _texts(mask.batch.sequences)
+            rows += zip(before, _texts(style.apply(mask.batch, mask.regions)), strict=True)
         with source.opened() as stream:
             assert target.format.rewrite
             text = "".join(target.format.rewrite(as_text(stream).read(), iter(rows)))
         file.write(encode(text if text.endswith(("\n", "\0")) else text + "\n"))
+
+
+def _texts(sequences: Sequences) -> list[str]:
+    return [letters.tobytes().decode() for letters in sequences.split()]

@@ -47,6 +47,8 @@ class Sieve(NamedTuple):
                 for name, flags in {"dropped": drop, **failing}.items()
                 if failing
             }
+            if group.seconds is not None and len(group.seconds):
+                counts["interleaved pairs"] = len(group.seconds)
             dropped = list(format_reads(reads, reads.sequences, drop)) if self.keeps_dropped else []
             letters = self.style.apply(reads, mask.regions) if self.style else reads.sequences
             outcomes.append(

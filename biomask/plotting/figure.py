@@ -25,6 +25,7 @@ from biomask.plotting import panels
 from biomask.plotting.panels import View
 from biomask.prediction.model import ExposureModel
 from biomask.prediction.tracks import P_BURIED, TRACKS
+from biomask.records.observing import in_full_sequence
 from biomask.records.predicting import model_from, model_if_wanted
 
 _MOST_BINS = 1500
@@ -64,6 +65,7 @@ def plot(
     Examples:
         >>> biomask.plot(prion, biomask.Seg() | biomask.Tantan(), end=150).savefig("prion.svg")
     """
+    record = in_full_sequence(check_record(record))
     wanted = (
         [None, Entropy()]
         if maskers is None

@@ -12,7 +12,9 @@ from Bio.SeqRecord import SeqRecord
 from biomask.core.compression import split_name
 from biomask.core.errors import check_range, warn
 from biomask.core.files import PathLike, display_name
-from biomask.prediction.tracks import DEFAULT_THRESHOLD, EXPOSURE, RSA
+from biomask.core.sequences import as_array, letters_of
+from biomask.prediction.chains import ROUNDING
+from biomask.prediction.tracks import DEFAULT_THRESHOLD, EXPOSURE, RSA, TRACKS
 from biomask.records.annotations import CHAIN, NUMBER, POSITION, SEGMENT, note_method
 from biomask.structure.burial import MeasuredChain, measure, measure_file
 from biomask.structure.reading import entry_of
@@ -58,6 +60,35 @@ def label(
         return chain_records(measure_file(structure, name, surroundings), name, threshold)
     measured = measure(entry_of(structure), surroundings)
     return chain_records(measured, f"{structure.get_full_id()[0]}.pdb", threshold)
+
+
+def redraw_observed(record: SeqRecord, threshold: float) -> None:
+    """Observed labels at a prediction's threshold, so that the two can be compared."""
+    annotations = record.letter_annotations
+    if RSA.observed_key in annotations and EXPOSURE.observed_key in annotations:
+        rsa, labels = (x.values(annotations[x.observed_key]) for x in (RSA, EXPOSURE))
+        is_decided = abs(rsa - threshold) > ROUNDING
+        annotations[EXPOSURE.observed_key] = EXPOSURE.stored(
+            np.where(is_decided, rsa < threshold, labels)
+        )
+
+
+def in_full_sequence(record: SeqRecord) -> SeqRecord:
+    """A copy in which each residue is at its `position`, with gaps for the missing ones."""
+    annotations = record.letter_annotations
+    if POSITION not in annotations or not len(record):
+        return record
+    places = np.asarray(annotations[POSITION], np.int64) - 1
+    letters = np.full(places.max() + 1, ord("-"), np.uint8)
+    letters[places] = as_array(letters_of(record))
+    full = SeqRecord(Seq(letters.tobytes()), record.id, record.name, record.description)
+    full.annotations = record.annotations
+    for track in TRACKS.values():
+        for key in annotations.keys() & {track.key, track.observed_key}:
+            values = np.full(len(letters), np.nan, np.float32)
+            values[places] = track.values(annotations[key])
+            full.letter_annotations[key] = track.stored(values)
+    return full
 
 
 def chain_records(chains: list[MeasuredChain], file_name: str, threshold: float) -> list[SeqRecord]:

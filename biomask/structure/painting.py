@@ -1,16 +1,25 @@
 """A structure with a value for each residue in its B-factor column, and the rest as it was."""
 
 import math
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 
 import gemmi
 
 from biomask.core.errors import BiomaskError
-from biomask.structure.files import ATOM_RECORDS, is_mmcif, parse_mmcif, parse_structure, plain_pdb
+from biomask.structure.files import (
+    ATOM_RECORDS,
+    block_of_atoms,
+    is_mmcif,
+    parse_mmcif,
+    parse_structure,
+    plain_pdb,
+)
 from biomask.structure.reading import Place
 
 _NO_VALUE = -1.0
+_LEADING_ZEROS = re.compile(r"^0+(?=\d)")
 
 
 def painted(text: str, values: Mapping[Place, float], *, as_mmcif: bool) -> str:
@@ -21,9 +30,13 @@ def painted(text: str, values: Mapping[Place, float], *, as_mmcif: bool) -> str:
 
 
 def _converted(text: str, as_mmcif: bool) -> str:
-    structure = parse_structure(text)
+    structure = parse_structure(text, with_anisotropy=True)
     structure.setup_entities()
-    if any(len(residue) > 1 and _has_twins(residue) for chain in structure[0] for residue in chain):
+    if any(
+        not residue.is_water() and _has_twins(residue)
+        for chain in structure[0]
+        for residue in chain
+    ):
         raise BiomaskError("its chains share ids, which only its own format can keep apart")
     try:
         if as_mmcif:
@@ -59,13 +72,16 @@ def _painted_pdb(text: str, values: Mapping[Place, float]) -> str:
 
 def _painted_mmcif(text: str, values: Mapping[Place, float]) -> str:
     document = parse_mmcif(text)
+    block = block_of_atoms(document)
 
     def column(*names: str) -> list[str]:
-        found = (document[0].find_loop(f"_atom_site.{name}") for name in names)
-        return list(map(gemmi.cif.as_string, next(filter(None, found), ["."] * len(factors))))
+        """Each row's first value among these columns."""
+        found = filter(None, (block.find_loop(f"_atom_site.{name}") for name in names))
+        rows = zip([""] * len(factors), *(map(gemmi.cif.as_string, x) for x in found), strict=True)
+        return [next(filter(None, row), "") for row in rows]
 
-    factors = document[0].find_loop("_atom_site.B_iso_or_equiv")
-    numbers = map(str.__add__, column("auth_seq_id"), column("pdbx_PDB_ins_code"))
+    factors = block.find_loop("_atom_site.B_iso_or_equiv")
+    numbers = map(str.__add__, column("auth_seq_id", "label_seq_id"), column("pdbx_PDB_ins_code"))
     keys = zip(
         column("pdbx_PDB_model_num"), column("auth_asym_id", "label_asym_id"), numbers, strict=True
     )
@@ -79,8 +95,14 @@ def _by_atom(
 ) -> Iterator[float]:
     """From each atom's model, chain and residue number."""
     seen, previous, value = Counter[tuple[str, str, str]](), None, _NO_VALUE
+    left = {(chain.strip(), number, count): x for (chain, number, count), x in values.items()}
+    by_place = dict(left)
     for key in keys:
         if key != previous:
-            previous, value = key, values.get((*key[1:], seen[key]), _NO_VALUE)
+            place = key[1].strip(), _LEADING_ZEROS.sub("", key[2]), seen[key]
+            previous, value = key, by_place.get(place, _NO_VALUE)
             seen[key] += 1
+            left.pop(place, None)
         yield _NO_VALUE if math.isnan(value) else value
+    for chain, number, _ in left:
+        raise BiomaskError(f"residue {number} of chain {chain!r} cannot be found again to paint it")

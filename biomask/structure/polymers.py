@@ -12,6 +12,7 @@ from biomask.structure.reading import Residue
 
 _LONGEST_BOND = 2.5  # ångströms
 _LONGEST_UNNAMED_BOND = 1.9
+_LONGEST_LIGAND = 10  # residues
 _SIDE_CHAIN_ATOMS = {
     letter: count
     for count, letters in enumerate(
@@ -52,7 +53,8 @@ def sort_out(residues: Sequence[Residue]) -> Contents:
         for index, residue in enumerate(run):
             neighbours = list(pairwise(run[max(0, index - 1) : index + 2]))
             is_plain = residue.name in protein_letters_3to1 and not residue.is_hetero
-            if is_plain or any(_peptide_bonded(*pair) for pair in neighbours):
+            is_in_sequence = residue.position is not None and "CA" in residue.atoms
+            if is_plain or is_in_sequence or any(_peptide_bonded(*pair) for pair in neighbours):
                 is_cap = not any(name.startswith("CA") for name in residue.atoms)
                 (contents.other_polymer if is_cap else amino_acids.setdefault(chain, [])).append(
                     residue
@@ -61,8 +63,22 @@ def sort_out(residues: Sequence[Residue]) -> Contents:
                 contents.other_polymer.append(residue)
             else:
                 contents.ligands.append(residue)
-    contents.proteins.extend(x for chain in amino_acids.values() for x in _polypeptides(chain))
+    for polypeptide in (x for chain in amino_acids.values() for x in _polypeptides(chain)):
+        own = len(polypeptide.residues) - _bound_peptide(polypeptide)
+        contents.proteins.append(Polypeptide(*(values[:own] for values in polypeptide)))  # type: ignore[arg-type]
+        contents.ligands.extend(polypeptide.residues[own:])
     return contents
+
+
+def _bound_peptide(chain: Polypeptide) -> int:
+    """How many residues at the end only share the chain's id, as a ligand's amino acids do."""
+    has_sequence, count = chain.residues[0].position is not None, 0
+    for length in range(1, min(len(chain.residues), _LONGEST_LIGAND + 1)):
+        residue = chain.residues[-length]
+        if residue.position is not None or not (has_sequence or residue.is_hetero):
+            break
+        count = count if chain.follows_previous[-length] else length
+    return count
 
 
 def has_side_chain(residue: Residue) -> bool:

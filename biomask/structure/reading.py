@@ -76,10 +76,13 @@ def read_entry(text: str, file_name: str) -> Entry:
     others = list(structure)[1:] if _ASSEMBLY_FILE.search(file_name) else []
     centre = structure[0].calculate_center_of_mass()
     apart = [x for x in others if x.calculate_center_of_mass().dist(centre) > 3]  # not an ensemble
+    sequenced = {
+        x for entity in structure.entities if entity.full_sequence for x in entity.subchains
+    }
     return Entry(
-        list(_residues(structure[0])),
+        list(_residues(structure[0], sequenced)),
         {assembly.name: list(_copies(assembly)) for assembly in structure.assemblies},
-        [residue for model in apart for residue in _residues(model)],
+        [residue for model in apart for residue in _residues(model, sequenced)],
     )
 
 
@@ -110,7 +113,8 @@ def _repeats_atoms(model: gemmi.Model) -> bool:
     )
 
 
-def _residues(model: gemmi.Model) -> Iterator[Residue]:
+def _residues(model: gemmi.Model, sequenced: set[str]) -> Iterator[Residue]:
+    """`sequenced` has the subchains whose full sequence the file gives."""
     seen = Counter[tuple[str, str]]()
     for chain in model:
         for residue in chain.first_conformer():
@@ -119,7 +123,8 @@ def _residues(model: gemmi.Model) -> Iterator[Residue]:
                 atoms = ((atom.name, atom.element.name, atom.pos.tolist()) for atom in residue)
                 found = _residue((*key, seen[key]), residue.name, residue.het_flag == "H", atoms)
                 if found.atoms:
-                    yield found._replace(subchain=residue.subchain, position=residue.label_seq)
+                    position = residue.label_seq if residue.subchain in sequenced else None
+                    yield found._replace(subchain=residue.subchain, position=position)
             seen[key] += 1
 
 

@@ -1,6 +1,6 @@
-"""Score every model beside reprof on a TSV of labelled chains: `accuracy.py FILE [MODEL...]`."""
+"""Score models on labelled files, with intervals: `accuracy.py FILE... [--models NAME...]`."""
 
-import sys
+import argparse
 import tempfile
 import time
 from pathlib import Path
@@ -10,83 +10,72 @@ from timing import row, table
 # isort: split
 import numpy as np
 import peers
-from samples import AMINO_ACIDS
 
 import biomask
-from biomask.prediction.metrics import score
+from biomask.prediction import PACKAGED_MODELS
+from biomask.prediction.metrics import score_chains
+from biomask.prediction.tracks import TRACKS
+from biomask.records.training import chain_of
 
-RESAMPLES = 1000
+RESAMPLES = 200
 
 
-def by_reprof(chains):
-    for chain in chains:
+def by_reprof(records):
+    for record in records:
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "in.fasta").write_text(f">x\n{chain.seq}\n")
+            Path(folder, "in.fasta").write_text(f">x\n{record.seq}\n")
             peers.run("reprof", "-i", "in.fasta", "-o", "out", cwd=folder)
-            lines = Path(folder, "out").read_text().splitlines()
-        rsa = np.array([int(line.split()[8]) / 100 for line in lines if line[:1].isdigit()])
-        yield rsa < 0.07, 1 - rsa, rsa
+            rows = [
+                x.split() for x in Path(folder, "out").read_text().splitlines() if x[:1].isdigit()
+            ]
+        rsa = np.array([int(x[8]) / 100 for x in rows])
+        structure = TRACKS["secondary_structure"].values([x[2] for x in rows])
+        yield {
+            "exposure": 1.0 * (rsa < 0.07),
+            "p_buried": 1 - rsa,
+            "rsa": rsa,
+            "secondary_structure": structure,
+        }
 
 
-def by_biomask(model, decode, chains):
-    for chain in biomask.annotate(chains, exposure=model, decode=decode):
-        values = chain.letter_annotations
-        rsa = np.array(values.get("rsa", [np.nan] * len(chain)))
-        yield np.array(list(values["exposure"])) == "*", np.array(values["p_buried"]), rsa
+def by_biomask(model, records):
+    for record in biomask.annotate(records, biomask.NoMask(), exposure=model):
+        values = record.letter_annotations
+        yield {key: track.values(values[key]) for key, track in TRACKS.items() if key in values}
 
 
-def report(name, chains, predictions):
+def report(name, path):
+    records = list(biomask.io.parse(path))
+    chains = [
+        chain_of(x, {key: track.observed_key for key, track in TRACKS.items()}) for x in records
+    ]
+    model = name != "reprof" and biomask.load_model(name)
+    if model:
+        list(by_biomask(model, records[:1]))  # load and compile
     start = time.perf_counter()
-    predictions = list(predictions)
-    speed = sum(map(len, chains)) / (time.perf_counter() - start)
-    columns = []
-    for chain, (buried, p_buried, rsa) in zip(chains, predictions, strict=True):
-        standard = np.isin(list(chain.seq), list(AMINO_ACIDS))
-        observed = np.array(list(chain.letter_annotations["observed_exposure"])) == "*"
-        observed_rsa = np.array(chain.letter_annotations["observed_rsa"])
-        columns.append([x[standard] for x in (observed, buried, p_buried, observed_rsa, rsa)])
+    predictions = list(by_biomask(model, records) if model else by_reprof(records))
+    speed = sum(map(len, records)) / (time.perf_counter() - start)
 
     def pooled(numbers):
-        return score(*map(np.concatenate, zip(*(columns[n] for n in numbers), strict=True)))
+        return score_chains(
+            [chains[n] for n in numbers], [predictions[n] for n in numbers]
+        ).as_dict()
 
-    scores = pooled(range(len(chains)))
     draws = np.random.default_rng(0).integers(len(chains), size=(RESAMPLES, len(chains)))
     resampled = [pooled(numbers) for numbers in draws]
-
-    def shown(field, interval=False):
-        if getattr(scores, field) is None or (name == "reprof" and field == "calibration_error"):
-            return ""
-        low, high = np.percentile([getattr(x, field) for x in resampled], [2.5, 97.5])
-        return f"{getattr(scores, field):.3f}" + (f" ({low:.3f}-{high:.3f})" if interval else "")
-
-    others = map(shown, ("mcc_20", "accuracy", "auc", "calibration_error"))
-    row(
-        name, shown("mcc", True), shown("pearson_r", True), *others, f"{float(f'{speed:.2g}'):,.0f}"
-    )
-
-
-def main(path, *names):
-    chains = list(biomask.io.parse(path, "exposure-tsv"))
-    table(
-        "Model",
-        "MCC",
-        "r of RSA",
-        "MCC at 20%",
-        "Accuracy",
-        "AUC",
-        "Calibration error",
-        "Residues/s",
-    )
-    for name in names or ("reprof", "hmm", "neural", "esm-8m", "esm-35m", "esm"):
-        if name == "reprof":
-            report(name, chains, by_reprof(chains))
-            continue
-        model = biomask.load_model(name)
-        for decode in model.decodings:
-            list(by_biomask(model, decode, chains[:2]))  # load and compile
-            title = f"`{name}`, {decode}" if len(model.decodings) > 1 else f"`{name}`"
-            report(title, chains, by_biomask(model, decode, chains))
+    for measure, value in pooled(range(len(chains))).items():
+        if isinstance(value, float):
+            low, high = np.percentile([x[measure] for x in resampled if measure in x], [2.5, 97.5])
+            row(name, path.name, measure, f"{value:.3f} ({low:.3f}-{high:.3f})")
+    row(name, path.name, "residues/s", f"{speed:,.0f}")
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("files", nargs="+", type=Path)
+    parser.add_argument("--models", nargs="+", default=PACKAGED_MODELS, help="or reprof")
+    options = parser.parse_args()
+    table("Model", "File", "Measure", "Value")
+    for name in options.models:
+        for path in options.files:
+            report(name, path)

@@ -26,6 +26,7 @@ def start_up(_, folder):
         ["fasta", folder / "dna.fa"],
         ["fasta", "--method", "tantan", PRION],
         ["regions", PRION],
+        ["repeats", PRION],
         ["genbank", PRION],
         ["fastq", folder / "reads.fq"],
         ["exposure", PRION],
@@ -47,15 +48,21 @@ def start_up(_, folder):
 
 def commands(files, _):
     both = [["fasta"], ["fasta", "--method", "entropy"], ["fasta", "--method", "tantan"]]
-    both += [["regions", "--format", x] for x in ("bed", "gff3", "interval", "maskinfo", "summary")]
-    both += [["genbank"], ["plot"]]
+    both += [
+        ["regions", "--format", x]
+        for x in ("bed", "gff3", "tsv", "interval", "maskinfo", "summary")
+    ]
+    both += [["genbank"], ["plot"], ["repeats"], ["fasta", "--method", "auto,tantan"]]
     runs = [[*arguments, path] for arguments in both for path in (files.proteins, files.genome)]
     runs += [
         ["exposure", "--model", "hmm", "--format", "tsv", files.proteins],
         ["exposure", files.proteins],
         ["train", "--unlabelled", files.proteins],
         ["fastq", "--soft", files.reads],
+        ["fastq", "--drop-repeats", files.reads],
         ["fasta", files.reads],
+        ["regions", "--cds", files.genbank],
+        ["exposure", "--model", "hmm", "--format", "summary", files.proteins],
         ["genbank", "--cds", files.genbank],
         ["train", files.labels],
         ["evaluate", files.labels],
@@ -82,6 +89,7 @@ def library(files, _):
         "Entropy.intervals": biomask.Entropy().intervals,
         "Tantan.intervals": biomask.Tantan().intervals,
         "Tantan.probabilities": biomask.Tantan().probabilities,
+        "tandem_repeats": biomask.tandem_repeats,
         "entropy_profile": biomask.entropy_profile,
         "repetition_vector": biomask.repetition_vector,
         "annotate_entropy": biomask.annotate_entropy,
@@ -97,6 +105,8 @@ def library(files, _):
         "annotate": biomask.annotate,
         "annotate, hmm": partial(biomask.annotate, exposure=hmm),
         "annotate, neural": partial(biomask.annotate, exposure=True),
+        "intervals_of_each": biomask.Tantan().intervals_of_each,
+        "region_table": biomask.region_table,
         "Entropy.fit": lambda records: [biomask.Entropy().fit(records)],
     }
 
@@ -138,6 +148,19 @@ def scaling(files, folder):
                 lambda n, x=letter: f">x\n{x * 10**6 * n}\n",
             )
             for letter, method in (("A", "dust"), ("Q", "seg"), ("A", "tantan"), ("A", "entropy"))
+        ),
+        *(
+            (
+                f"0.5 Mb of {name}",
+                arguments,
+                lambda n, x=unit: f">x\n{x * (500_000 * n // len(x))}\n",
+            )
+            for name, unit in (("satellite", bases[:171]), ("poly-A", "A"), ("N", "N"))
+            for arguments in (
+                ["repeats"],
+                ["fasta", "--method", "longdust"],
+                ["fasta", "--method", "tantan:gap_extend=2"],
+            )
         ),
     ]
     table("Input", "Command", "Seconds", "Peak MB", "Seconds at 10x", "Peak MB at 10x")

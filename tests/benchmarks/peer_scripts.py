@@ -17,6 +17,17 @@ def pydustmasker(path):
         print(f">{title}\n{DustMasker(letters).mask()}")
 
 
+def longdust(path):
+    from pydustmasker import LongdustMasker
+
+    for title, letters in sequences(path):
+        letters = letters.upper()
+        strong = letters.count("G") + letters.count("C")
+        bases = strong + letters.count("A") + letters.count("T")
+        masker = LongdustMasker(letters, gc=strong / bases if bases >= 10_000 else None)
+        print(f">{title}\n{masker.mask()}")
+
+
 def pytantan(path):
     from pytantan import RepeatFinder, default_scoring_matrix
 

@@ -1,27 +1,29 @@
 """Time biomask and its peers side by side on any uncompressed files, and print the ratios."""
 
 import argparse
-import gzip
-import shutil
+import random
+import subprocess
 import tempfile
 from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from timing import BIOMASK, SCRIPT, command, compare, table
+import timing
+from timing import BBDUK, BIOMASK, FASTP, SCRIPT, command, compare, table
 
 # isort: split
 import definitions
 import peers
+from agreement import assembled
 from samples import AMINO_ACIDS
 
 import biomask
 
-FASTP = ["fastp", "-y", "-A", "-Q", "-L", "-G", "--dont_eval_duplication", "-w", "2"]
+THREADS = []
 
 
 def ours(*arguments):
-    return command(BIOMASK, *arguments)
+    return command(BIOMASK, *arguments, *THREADS)
 
 
 def seg(path):
@@ -38,7 +40,6 @@ def dust(path):
         "dustmasker": command("dustmasker", "-in", path, "-outfmt", "fasta"),
     }
     compare(f"DUST, {path.name}", ours("fasta", "--soft", path), others)
-    compare(f"`regions`, {path.name}", ours("regions", path), {"our `fasta`": ours("fasta", path)})
 
 
 def dust_library(path):
@@ -53,11 +54,16 @@ def dust_library(path):
 
 def dust_calls(path):
     sequences = [str(record.seq) for record in islice(biomask.io.parse(path), 100_000)]
-    masker, intervals = peers.module("pydustmasker").DustMasker, biomask.Dust().intervals
+    masker, dust = peers.module("pydustmasker").DustMasker, biomask.Dust()
+    others = {"pydustmasker": lambda: [masker(x).intervals for x in sequences]}
+    reads = f"{len(sequences):,} reads of {path.name}"
     compare(
-        f"`Dust.intervals`, a call for each of {len(sequences):,} reads",
-        lambda: [intervals(x) for x in sequences],
-        {"pydustmasker": lambda: [masker(x).intervals for x in sequences]},
+        f"A loop of `intervals`, {reads}", lambda: [dust.intervals(x) for x in sequences], others
+    )
+    compare(
+        f"`intervals_of_each`, {reads}",
+        lambda: list(dust.intervals_of_each(sequences, threads=1)),
+        others,
     )
 
 
@@ -84,16 +90,78 @@ def tantan_protein(path):
     compare(f"tantan, {path.name}", ours("fasta", "--soft", "--method", "tantan", path), others)
 
 
+def tantan_gaps(path):
+    is_protein = "L" in next(biomask.io.parse(path))[:1000].seq
+    theirs = command("tantan", *(["-p", "-a11"] if is_protein else ["-a3"]), "-b2", path)
+    gaps = ("--gap-open", 11 if is_protein else 3, "--gap-extend", 2)
+    masking = ours("fasta", "--soft", "--method", "tantan", *gaps, path)
+    compare(f"tantan with gaps, {path.name}", masking, {"tantan": theirs})
+
+
+def longdust(path):
+    others = {"pydustmasker script": command(*SCRIPT, "longdust", path)}
+    compare(f"longdust, {path.name}", ours("fasta", "--soft", "--method", "longdust", path), others)
+
+
+def repeats(path):
+    others = {"tantan -f4": command("tantan", "-f4", path)}
+    compare(f"`repeats`, {path.name}", ours("repeats", path), others)
+
+
+def union(path):
+    apart = [ours("fasta", "--method", name, path) for name in ("dust", "tantan")]
+    others = {"our two runs": lambda: [run() for run in apart]}
+    compare(f"dust,tantan, {path.name}", ours("fasta", "--method", "dust,tantan", path), others)
+
+
+def given_regions(path):
+    rng, records = random.Random(0), [(x.id, len(x)) for x in biomask.io.parse(path)]
+    picks = rng.choices(records, [length for _, length in records], k=10**6)
+    starts = ((name, rng.randrange(length), length) for name, length in picks)
+    with tempfile.NamedTemporaryFile("w", suffix=".bed") as bed:
+        bed.writelines(f"{x}\t{at}\t{min(n, at + rng.randint(10, 90))}\n" for x, at, n in starts)
+        bed.flush()
+        theirs = command(
+            "bedtools", "maskfasta", "-soft", "-fi", path, "-bed", bed.name, "-fo", "out"
+        )
+        options = ("--soft", "--keep-case", "--method", "none", "--add-regions", bed.name)
+        masking = ours("fasta", *options, path, "-o", "out")
+        compare(f"A million regions, {path.name}", masking, {"bedtools maskfasta": theirs})
+
+
 def reads(path):
+    """`path` is interleaved. It is filtered as single reads, and as two files of mates."""
     with tempfile.TemporaryDirectory() as folder:
-        packed = Path(folder, f"{path.name}.gz")
-        with path.open("rb") as source, gzip.open(packed, "wb", 4) as target:
-            shutil.copyfileobj(source, target)
-        for file, output in ((path, "out.fastq"), (packed, "out.fastq.gz")):
-            # Level 1 is what biomask writes.
-            others = {"fastp -y": command(*FASTP, "-z", 1, "-i", file, "-o", output)}
-            filtering = ours("fastq", "--max-masked", 0.5, file, "-o", output)
-            compare(f"Read filter, {file.name}", filtering, others)
+        files = [Path(folder, name) for name in ("all.fastq", "1.fastq", "2.fastq")]
+        files[0].symlink_to(path)
+        for mate, file in enumerate(files[1:]):
+            with file.open("w") as target:
+                subprocess.run(
+                    ["awk", f"int((NR - 1) / 4) % 2 == {mate}", path], stdout=target, check=True
+                )
+        subprocess.run(["gzip", "-kf4", *files], check=True)
+        for suffix in ("", ".gz"):
+            every, first, second, out, other = (
+                f"{x}{suffix}" for x in (*files, "a.fastq", "b.fastq")
+            )
+            fastp = (*FASTP, "-z", 1, "-o", out)  # level 1 is what biomask writes
+            filtering = ("fastq", "--max-masked", 0.5, "-o", out)
+            single = ours(*filtering, "--no-interleaved", every)
+            compare(
+                f"Read filter{suffix}, single", single, {"fastp -y": command(*fastp, "-i", every)}
+            )
+            paired = ours(*filtering, first, "--mate", second, "--mate-output", other)
+            theirs = command(*fastp, "-i", first, "-I", second, "-O", other)
+            compare(f"Read filter{suffix}, paired", paired, {"fastp -y": theirs})
+
+
+def drop_repeats(path):
+    theirs = command(*BBDUK, f"in={path}", "out=a.fastq")
+    compare(
+        f"`--drop-repeats`, {path.name}",
+        ours("fastq", "--drop-repeats", path, "-o", "a.fastq"),
+        {"bbduk": theirs},
+    )
 
 
 def genbank(path):
@@ -118,33 +186,33 @@ def hmm(path):
 
 
 def label(path):
-    loop = command("sh", "-c", 'for file in "$0"/*; do freesasa --format=seq "$file"; done', path)
+    def loop(folder):
+        return command(
+            "sh", "-c", 'for file in "$0"/*; do freesasa --format=seq "$file"; done', folder
+        )
+
+    count = len(list(path.iterdir()))
     compare(
-        f"`label`, {len(list(path.iterdir()))} structures", ours("label", path), {"freesasa": loop}
+        f"`label --as-deposited`, {count}",
+        ours("label", "--as-deposited", path),
+        {"freesasa": loop(path)},
     )
+    with tempfile.TemporaryDirectory() as folder:
+        for file in path.iterdir():
+            Path(folder, file.name).write_text(assembled(file).make_pdb_string())
+        compare(f"`label`, {count}", ours("label", path), {"freesasa, expanded": loop(folder)})
 
 
 def esm(path):
     others = {"plain transformers": command(*SCRIPT, "transformers", path)}
     compare(
-        f"`exposure --model esm`, {path.name}", ours("exposure", "--model", "esm", path), others, 1
+        f"`exposure --model esm`, {path.name}", ours("exposure", "--model", "esm", path), others
     )
 
 
-MEASURES = [
-    seg,
-    dust,
-    dust_library,
-    dust_calls,
-    entropy_library,
-    tantan_dna,
-    tantan_protein,
-    reads,
-    genbank,
-    hmm,
-    label,
-    esm,
-]
+MEASURES = [seg, dust, dust_library, dust_calls, entropy_library, tantan_dna, tantan_protein]
+MEASURES += [tantan_gaps, longdust, repeats, union, given_regions, reads, drop_repeats]
+MEASURES += [genbank, hmm, label, esm]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -152,7 +220,11 @@ if __name__ == "__main__":
         parser.add_argument(
             f"--{measure.__name__.replace('_', '-')}", nargs="+", type=Path, metavar="PATH"
         )
+    parser.add_argument("--threads", help="for biomask's commands")
+    parser.add_argument("--turns", type=int, default=timing.REPEATS, help="to take the best of")
     options = vars(parser.parse_args())
+    THREADS += ["--threads", options["threads"]] if options["threads"] else []
+    timing.REPEATS = options["turns"]
     table("Measure", "Peer", "Peer, s", "biomask, s", "Ratio")
     for measure in MEASURES:
         for path in options[measure.__name__] or ():

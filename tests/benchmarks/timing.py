@@ -12,6 +12,9 @@ sys.path.insert(0, str(Path(__file__).parents[1]))  # for the tests' `peers` and
 BIOMASK = Path(sys.executable).with_name("biomask")
 SCRIPT = [sys.executable, Path(__file__).with_name("peer_scripts.py")]
 REPEATS = 3
+# With its other filters and its statistics off, as far as it allows.
+FASTP = ["fastp", "-y", "-A", "-Q", "-L", "-G", "--dont_eval_duplication", "-w", "2"]
+BBDUK = ["bbduk.sh", "-Xmx1g", "entropy=0.7", "interleaved=f", "qin=33", "overwrite=t", "threads=2"]
 os.environ.pop("PYTHONUNBUFFERED", None)  # it would slow the peers' scripts
 
 
@@ -31,10 +34,10 @@ def command(*arguments):
     return run
 
 
-def best_times(*calls, repeats=REPEATS):
+def best_times(*calls, repeats=None):
     """Each call's best wall time. They take turns, so that a noisy spell hits them alike."""
     best = [float("inf")] * len(calls)
-    for _ in range(repeats):
+    for _ in range(repeats or REPEATS):
         for number, call in enumerate(calls):
             start = time.perf_counter()
             call()
@@ -57,9 +60,9 @@ def table(*headings):
     row(*["---"] * len(headings))
 
 
-def compare(measure, ours, peers, repeats=REPEATS):
+def compare(measure, ours, peers):
     """A row for each peer: its time, ours, and the ratio."""
     ours()  # compile, and warm the file cache
-    our_time, *times = best_times(ours, *peers.values(), repeats=repeats)
+    our_time, *times = best_times(ours, *peers.values())
     for name, seconds in zip(peers, times, strict=True):
         row(measure, name, seconds, our_time, f"{seconds / our_time:.1f}x")

@@ -49,6 +49,8 @@ def run(tmp_path):
 
 def test_an_upgrade_damage_or_a_full_quota(run, tmp_path):
     assert [run(1), run(1), run(2), run(2)] == ["1 0", "1 1", "2 0", "2 1"]
+    upgrade = "import biomask.example; open('biomask/constant.py', 'w').write('VALUE = 4'); "
+    assert [run(5, upgrade), run(4), run(2)] == ["5 0", "4 0", "2 0"]
     [file] = (tmp_path / "cache").rglob("*.kernel")
     whole = file.read_bytes()
     for damaged in (whole[:100], whole[:-50] + bytes(50)):

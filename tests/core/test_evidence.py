@@ -69,3 +69,7 @@ def test_a_method_takes_an_unclear_record_as_its_own_kind_everywhere(cli):
     assert biomask.soft_mask(record("A" * 30), biomask.Seg()).seq == "a" * 30
     assert sequences_in(cli("fasta", "--method", "seg", text=fasta(["A" * 30])).out) == ["X" * 30]
     assert cli("fasta", "--method", "seg", text=fasta(["A" * 30, GENE])).refused("nucleotide")
+
+
+def test_a_mucin_in_a_proteome_is_a_protein():
+    assert kinds(ENZYME, ENZYME, "STTATTGTT" * 9, "CASTCASTG" * 5) == ["protein"] * 4

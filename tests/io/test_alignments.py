@@ -52,3 +52,15 @@ def test_case_in_a3m_is_left_alone(cli, option):
     Path("in.a3m").write_text(">a\nMKLE\n")
     assert cli("fasta", *option, "in.a3m").refused("insertions", status=2)
     assert cli("fasta", *option, text=A3M.partition("CC\n")[2]).refused("insertions", status=2)
+
+
+def test_no_row_gets_anothers_letters(cli):
+    indented = STOCKHOLM.replace("\na/1", "\n a/1")
+    assert cli("fasta", "-o", "in.txt", text=indented).refused("indented")
+    renamed = (
+        CLUSTAL.replace("a       ", "CLUSTAL1")
+        .replace("a      ", "CLUSTAL1 ")
+        .replace("b      ", "b        ")
+        .replace("\n       ", "\n         ")
+    )
+    assert cli("fasta", text=renamed).out == renamed.replace("Q", "X")

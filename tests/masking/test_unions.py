@@ -27,6 +27,7 @@ REGION_FILES = {
     "out": "   SW   perc perc perc  query  position in query\nscore   div. del. ins.  sequence\n\n"
     "  463  1.3  0.6  1.7  chr1  11  30 (10) + (TAACCC)n Simple_repeat  1  463  (0)  1\n"
     "   23  0.0  0.0  0.0  chr;2  1  5 (35) C L1 LINE/L1  (1)  463  2  2 *\n",
+    "part of our table": "id\tstart\tend\nchr1\t11\t30\nchr;2\t1\t5\n",
     "our table": "id\tstart\tend\tlength\nchr1\t11\t30\t20\nchr;2\t1\t5\t5\n",
 }
 

@@ -22,7 +22,9 @@ def kept(cli, text, *options):
     ]
 
 
-@pytest.mark.parametrize("style", ["p{}/{}", "SRR1.{}.{} x", "M:1:{} {}:N:0", "p{}", "p{}_{}"])
+@pytest.mark.parametrize(
+    "style", ["p{}/{}", "SRR1.{}.{} x", "M:1:{} {}:N:0", "p{}", "p{}_{}", "p{}_R{}"]
+)
 def test_interleaved_pairs_stay_whole(cli, monkeypatch, style):
     monkeypatch.setattr("biomask.io.formats.fastq._BLOCK_BYTES", 777)
     sequences = random.Random(1).choices([GOOD, GOOD, BAD], k=600)
@@ -43,7 +45,23 @@ def test_numbered_reads_are_no_pairs(cli, style):
 def test_an_orphan_puts_no_pair_out_of_step(cli):
     text = reads(["a/1", "b/1", "b/2", "c/1", "c/2"], [GOOD, BAD, GOOD, GOOD, GOOD])
     assert kept(cli, text) == ["a/1", "c/1", "c/2"]
-    assert cli("fastq", "--drop-repeats", "--interleaved", "-o", "x", text=text).refused("no mate")
+    odd = fastq([GOOD] * 3)
+    assert cli("fastq", "--drop-repeats", "--interleaved", "-o", "x", text=odd).refused("no mate")
+
+
+def test_mates_names_pair_reads_anywhere_and_in_either_order(cli):
+    singles = [f"s{number}x" for number in range(1200)]
+    text = reads([*singles, "a/2", "a/1", "b/1", "b/3"], [GOOD] * 1200 + [BAD, GOOD] * 2)
+    assert kept(cli, text) == singles
+    shifted = reads(["a/2", "b/1", "b/2", "c/1"], [GOOD] * 4)
+    assert cli("fastq", "--drop-repeats", "--interleaved", text=shifted).refused("out of step")
+
+
+def test_contigs_are_no_pairs_and_their_gaps_no_repeats(cli):
+    scaffold = uniform(1, 500) + "N" * 5000 + uniform(2, 500)
+    text = f">contig_1\n{scaffold}\n>contig_2\n{BAD}\n>blank\n{'N' * 50}\n"
+    assert sequences_in(cli("fastq", "--drop-repeats", text=text).out) == [scaffold]
+    assert cli("fastq", "--drop-repeats", "--level", 9, "in.txt").refused("--soft", status=2)
 
 
 def test_two_files_of_mates_need_mate(cli):

@@ -31,6 +31,7 @@ def backbone():
         peers.missing(f"a download of {SMALLEST}")
 
 
+@pytest.mark.pytorch
 def test_neural_training_is_seeded_and_learns(chains):
     first, again, other = (biomask.train(chains, "neural", epochs=12, seed=n) for n in (1, 1, 2))
     assert first.to_bytes() == again.to_bytes() != other.to_bytes()
@@ -38,6 +39,7 @@ def test_neural_training_is_seeded_and_learns(chains):
     assert "rsa" not in biomask.annotate_exposure(chains[0], first).letter_annotations
 
 
+@pytest.mark.pytorch
 def test_a_teacher_passes_on_rsa(chains, cli):
     cli("exposure", CHAINS, "-o", "teacher.tsv")
     cli("train", "--kind", "neural", "--epochs", 3, "--teacher", "teacher.tsv", CHAINS, "-o", "m")
@@ -52,6 +54,7 @@ def test_esm_beats_the_neural_model_whatever_its_batch(backbone):
 
 
 @pytest.mark.filterwarnings("ignore:Specified provider")  # the GPU's graph runs on the processor
+@pytest.mark.pytorch
 def test_embeddings_match_plain_transformers(backbone, prion):
     transformers = peers.module("transformers")
     tokens = transformers.AutoTokenizer.from_pretrained(SMALLEST)(
@@ -73,6 +76,7 @@ def test_long_proteins_go_through_overlapping_windows(backbone):
     np.testing.assert_array_equal(whole[1660:], backbone.embed(letters[-1022:])[-340:])
 
 
+@pytest.mark.pytorch
 def test_esm_training_with_a_cache_and_a_backbone_folder(backbone, chains, cli, tmp_path):
     transformers = peers.module("transformers")
     for part in (transformers.AutoTokenizer, transformers.EsmModel):
@@ -117,6 +121,7 @@ def test_a_format_1_head_predicts_as_it_did(backbone):
         assert abs(difference).mean() < 0.01
 
 
+@pytest.mark.pytorch
 def test_each_file_teaches_its_own_tracks(chains, cli):
     def table(column, labels):
         rows = (f"{n}\t{x}\t{labels(x)}" for n, chain in enumerate(chains) for x in chain.seq)
@@ -132,6 +137,7 @@ def test_each_file_teaches_its_own_tracks(chains, cli):
     assert cli("evaluate", "--model", "m", CHAINS).refused("none of the tracks")
 
 
+@pytest.mark.pytorch
 def test_a_teacher_model_passes_on_every_track(chains, cli):
     options = ("--kind", "neural", "--epochs", 1, "--teacher", PRION, "--teacher-model", "neural")
     assert cli("train", *options, CHAINS, "-o", "m").status == 0

@@ -191,3 +191,73 @@ def test_structures_as_input(cli):
         == cli("plot", STRUCTURE, "-o", "p.png").status
         == 0
     )
+
+
+def test_a_bound_peptide_is_a_ligand_and_a_lone_modified_residue_is_not(label):
+    lines = [
+        x
+        for x in PDB_TEXT.splitlines()
+        if x[:3] != "END" and not (x in ATOMS and number(x) in (291, 370, 371))
+    ]
+    lines = [
+        put(put(x, 0, "HETATM"), 17, "MSE") if " MET E " in x else x
+        for x in lines
+        if not (x in ATOMS and number(x) == 369)
+    ]
+    peptide = [
+        put(put(shifted(x, 40), 0, "HETATM"), 22, f"{number(x) + 600:4}")
+        for x in ATOMS
+        if number(x) < 293
+    ]
+    [plain], [bound] = label(lines), label([*lines, *peptide])
+    assert (bound.seq, bound.letter_annotations["position"][0]) == (plain.seq, 2)
+    lone = [x for x in PDB_TEXT.splitlines() if not (x in ATOMS and number(x) in (369, 371))]
+    [chain] = label(
+        [
+            put(put(x, 0, "HETATM"), 17, "MSE") if x in ATOMS and number(x) == 370 else x
+            for x in lone
+        ]
+    )
+    assert len(chain) == 80
+
+
+def test_products_of_operators(label):
+    document = gemmi.cif.read(str(STRUCTURE))
+    document[0].find_values("_pdbx_struct_assembly_gen.oper_expression")[0] = "(1)(1-2)"
+    np.testing.assert_allclose(rsa(*label([document.as_string()], "x.cif")), rsa(DIMER), atol=0.005)
+
+
+def test_joined_files_frames_and_overflowed_coordinates(label, cli):
+    lines = expanded()
+    assert len(label([*lines[: len(ATOMS)], "END", *lines[len(ATOMS) :], "END"])) == 2
+    assert len(label([*ATOMS, "END", *ATOMS, "END"])) == 1
+    assert cli("label", text="\n".join([put(ATOMS[0], 30, "*" * 8), *ATOMS[1:]])).refused(
+        "overflowed"
+    )
+    assert cli("label", text="").refused("no atoms")
+
+
+def test_painting_finds_padded_numbers_and_keeps_going(cli):
+    Path("all").mkdir()
+    Path("all/a.pdb").write_text("\n".join(put(x, 21, " ") for x in expanded()))
+    Path("all/b.pdb").write_text("\n".join(put(x, 22, f"{number(x):04}") for x in ATOMS))
+    assert "-1.00" not in [
+        x[61:66] for x in cli("label", "--format", "pdb", "all/b.pdb").out.splitlines()
+    ]
+    outcome = cli("label", "all", "--keep-going", "--format", "mmcif", "--output-dir", "new")
+    assert ("share ids" in outcome.err, [x.name for x in Path("new").iterdir()]) == (
+        True,
+        ["b.cif"],
+    )
+
+
+def test_observed_labels_follow_the_threshold_and_plots_the_positions(label, cli):
+    cli("label", STRUCTURE, "-o", "observed.tsv")
+    cli("exposure", "observed.tsv", "--threshold", 0.25, "-o", "both.tsv")
+    labels = biomask.io.read("both.tsv").letter_annotations["observed_exposure"]
+    assert (
+        labels
+        == biomask.label(STRUCTURE, threshold=0.25)[0].letter_annotations["observed_exposure"]
+    )
+    [chain] = label([x for x in ATOMS if not 300 <= number(x) < 310])
+    assert biomask.plot(chain).axes[0].get_xlim() == (0.5, 82.5)

@@ -15,6 +15,9 @@ from biomask.core.files import as_text
 from biomask.io.formats.fasta import entries_from, record_of
 from biomask.io.recognition import CLUSTAL_HEADERS
 
+Row = tuple[str, str]  # its letters before and after masking
+
+_LOST_TRACK = "a row is indented, or its name is repeated or starts with #; write .fasta instead"
 _ROW = re.compile(r"([^#\s]\S*)(\s+)(\S+)(.*)", re.DOTALL)
 _NOT_A_SEQUENCE = re.compile(r">(ss_pred|ss_conf|ss_dssp|sa_dssp|aa_dssp|aa_pred)\b")  # HH-suite's
 _LETTERS = re.compile(r"(?m)^\0?\s*[>#;].*|([A-Za-z*.-]+)")  # but for headers and comments
@@ -49,25 +52,30 @@ def _rows(text: str, format: str) -> Iterator[SeqRecord]:
     return iter(records)
 
 
-def rewrite_blocks(text: str, masked: Iterator[str]) -> Iterator[str]:
+def rewrite_blocks(text: str, masked: Iterator[Row]) -> Iterator[str]:
     """For the formats whose lines hold a name and a part of its row. Gaps keep their sign."""
-    rows: dict[str, io.StringIO] = {}
+    rows: dict[str, tuple[io.StringIO, io.StringIO]] = {}
+    header = next(
+        (x for x in text.lstrip().splitlines()[:1] if x.startswith(CLUSTAL_HEADERS)), "//"
+    )
     for line in text.splitlines(keepends=True):
-        if line.startswith(("//", *CLUSTAL_HEADERS)):
+        if line.strip() == header:
             rows.clear()
         elif row := _ROW.match(line):
             name, space, letters, rest = row.groups()
             if name not in rows:
-                rows[name] = io.StringIO(next(masked, ""))
-            changed = rows[name].read(len(letters))
-            if len(changed) < len(letters):
-                raise BiomaskError(f"two rows are called {name}, or one is longer than the others")
+                before, after = next(masked, ("", ""))
+                rows[name] = io.StringIO(before.replace(".", "-")), io.StringIO(after)
+            original, changed = (x.read(len(letters)) for x in rows[name])
+            if original != letters.replace(".", "-"):
+                raise BiomaskError(_LOST_TRACK)
             if "." in letters:
-                changed = "".join(
-                    old if old == "." else new for old, new in zip(letters, changed, strict=True)
-                )
+                pairs = zip(letters, changed, strict=True)
+                changed = "".join(old if old == "." else new for old, new in pairs)
             line = name + space + changed + rest
         yield line
+    if next(masked, None):
+        raise BiomaskError(_LOST_TRACK)
 
 
 def read_a3m(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
@@ -77,9 +85,9 @@ def read_a3m(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
         yield from (record_of(title, letters) for title, letters, _ in entries_from(header, text))
 
 
-def rewrite_a3m(text: str, masked: Iterator[str]) -> Iterator[str]:
+def rewrite_a3m(text: str, masked: Iterator[Row]) -> Iterator[str]:
     for part, is_row in _a3m_parts(text):
-        yield _with_letters(part, io.StringIO(next(masked))) if is_row else part
+        yield _with_letters(part, io.StringIO(next(masked)[1])) if is_row else part
 
 
 def _with_letters(record: str, row: io.StringIO) -> str:

@@ -1,5 +1,6 @@
 """Other programs' regions: BED, GFF3 and RepeatMasker's .out, in any order and with any headers."""
 
+import csv
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -66,7 +67,11 @@ def read_bed(content: bytes) -> dict[str, Regions]:
 
 
 def read_table(content: bytes) -> dict[str, Regions]:
-    return _read(content, "an id, a start and an end", (0, 1, 2, 3), first=1, unescape=unguarded)
+    return _read(content, "an id, a start and an end", (0, 1, 2, 3), first=1, unescape=_cell_text)
+
+
+def _cell_text(cell: str) -> str:
+    return unguarded(next(csv.reader([cell], "excel-tab"))[0])
 
 
 def read_gff(content: bytes) -> dict[str, Regions]:

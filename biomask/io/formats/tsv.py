@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -119,7 +120,7 @@ def _chains(lines: Iterable[str]) -> Iterator[_Rows]:
         if not is_plain:
             if not "".join(cells).strip():
                 continue
-            names = [cell.strip().lower() for cell in cells]
+            names = [re.sub(r"[\s.-]+", "_", cell.strip().lower()) for cell in cells]
             if not rows.names or {"id", "residue"} <= set(names):
                 _check_header(names, cells, table.line_num)
                 if names != rows.names:
