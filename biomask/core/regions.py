@@ -13,7 +13,6 @@ from biomask.core.sequences import Bytes, Flags, Ints
 
 FOUND_BY = "found_by"  # the attribute with a bit for each part of a union that found the region
 _POSITION_BITS = 40
-_ONES = np.ones(256, np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +124,6 @@ class Regions:
     def paint(self, letters: Bytes, offsets: Ints, table: Bytes) -> None:
         """Translate the letters inside the regions, in place."""
         _paint(letters, offsets, self.rows, table)
-
-    def flags(self, offsets: Ints) -> Bytes:
-        """1 for each letter inside a region, else 0."""
-        flags = np.zeros(offsets[-1], np.uint8)
-        self.paint(flags, offsets, _ONES)
-        return flags
 
 
 NO_REGIONS = Regions(np.empty((0, 3), np.int64))

@@ -28,7 +28,10 @@ _REFUSALS = (
         r"(?i)<(!doctype|html|\?xml|head|body)",
         "a web page or XML, not sequences; did a download fail?",
     ),
-    (r"@(HD|SQ|RG|PG|CO)\t|\S+\t\d+\t\S+\t\d+\t\d+\t\S+\t", "SAM; convert it with samtools fastq"),
+    (
+        r"@(HD|SQ|RG|PG|CO)\t|\S+\t\d+\t\S+\t\d+\t\d+\t(\*|(\d+[A-Z=])+)\t",
+        "SAM; convert it with samtools fastq",
+    ),
     (r"CRAM[\x01-\x04]", "CRAM; convert it with samtools fastq"),
     (r"(?!BAM\x01).*\0", "not FASTA or any other text; if it is an archive, unpack it"),
 )
@@ -101,12 +104,13 @@ def is_paired(head: Head) -> bool:
     if not head.first.startswith(">"):
         return len(lines) > 1 and bool(_LABELS.fullmatch(lines[1])) and not is_fastq(head)
     entries = list(zip(lines[::3], lines[1::3], lines[2::3], strict=False))
-    return head.first.endswith(PREDICTION_MARK) or (
-        any({"*", "-"} <= set(labels) for _, _, labels in entries)
-        and all(
-            header.startswith(">") and len(letters) == len(labels) and _LABELS.fullmatch(labels)
-            for header, letters, labels in entries
-        )
+    is_telling = any(
+        {"*", "-"} <= set(labels) or header.endswith(PREDICTION_MARK)
+        for header, _, labels in entries
+    )
+    return is_telling and all(
+        header.startswith(">") and len(letters) == len(labels) and _LABELS.fullmatch(labels)
+        for header, letters, labels in entries
     )
 
 

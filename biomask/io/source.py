@@ -23,9 +23,8 @@ from biomask.core.files import (
 )
 from biomask.core.molecule import Molecule
 from biomask.core.sequences import has_letters
-from biomask.io.formats.fasta import record_of
 from biomask.io.recognition import Head
-from biomask.io.table import FASTA, PAIRED, Format, recognise, sequence_format
+from biomask.io.table import PAIRED, Format, recognise, sequence_format
 
 
 class Source:
@@ -99,11 +98,6 @@ class Source:
                 return
             if format.read_entries and not with_records:
                 entries = format.read_entries(stream)
-            elif format is FASTA and format.read_entries:  # whose titles stay as they were typed
-                entries = (
-                    (x, letters, record_of(x, letters))
-                    for x, letters, _ in format.read_entries(stream)
-                )
             else:
                 assert format.read_records
                 records = format.read_records(stream, self.name)

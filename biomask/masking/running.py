@@ -16,8 +16,9 @@ from biomask.core.parallel import run_all, run_in_order
 from biomask.core.regions import FOUND_BY, NO_REGIONS, Regions
 from biomask.core.sequences import Ints, SequenceLike
 from biomask.masking.choosing import DEFAULT
-from biomask.masking.masker import PART_SEPARATOR, Masker, Plan, Task
+from biomask.masking.masker import Masker, Plan, Task
 
+PART_SEPARATOR = " | "
 _NOTHING = Plan([], lambda _: NO_REGIONS)
 
 

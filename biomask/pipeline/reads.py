@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
+from dataclasses import dataclass
 from functools import partial
 from itertools import islice
-from typing import Any, Literal
+from typing import IO, Any, Literal
 
 from biomask.core.errors import BiomaskError, check_usage
 from biomask.core.files import PathLike, open_outputs
 from biomask.core.molecule import Molecule, named_molecule
-from biomask.core.overwriting import replaces
 from biomask.core.parallel import run_in_order, writing_behind
 from biomask.core.reads import Reads
 from biomask.io.source import Source
@@ -111,109 +111,102 @@ def fastq(
         interleaved=interleaved,
     ) as job:
         masking = Masking(
-            job,
-            masker if uses_mask else NoMask(),
-            molecule,
-            threads,
-            keep_case,
-            style,
+            job, masker if uses_mask else NoMask(), molecule, threads, keep_case, style
         )
-        check_usage(
-            (
-                mate and (len(job.sources) > 1 or mate == job.sources[0].path),
-                "--mate pairs with one other input",
-            )
+        is_lone = len(job.sources) == 1 and mate != job.sources[0].path
+        check_usage((mate and not is_lone, "--mate pairs with one other input"))
+        reader = _Reader(
+            masking, job.source(mate) if mate else None, interleaved if filters else False
         )
+        targets = reader.targets(output, output_dir, mate_output, [dropped, mate_dropped])
+        sieve = Sieve(filters, pair_filter == "both", style if masks else None, bool(dropped))
+        # With an output for each input, those for all the inputs stay open throughout.
+        only = [] if output_dir else [targets[0].path]
+        with open_outputs(*only, mate_output, dropped, mate_dropped) as shared:
+            for target in targets:
+                with open_outputs(*([] if only else [target.path])) as own:
+                    _sift(reader, target, sieve, own + shared)
+    return job.summary
+
+
+@dataclass
+class _Reader:
+    """The job's inputs, as groups of mates."""
+
+    masking: Masking
+    mate: Source | None
+    interleaved: bool | None
+
+    def targets(
+        self,
+        output: PathLike | None,
+        output_dir: PathLike | None,
+        mate_output: PathLike | None,
+        dropped: Sequence[PathLike | None],
+    ) -> list[Target]:
+        """Checked against the inputs, each of which only its own kept reads may replace."""
+        job, mates = self.masking.job, [self.mate] if self.mate else []
         first = next((source for source in job.sources if not source.is_empty), None)
         usual = _written_as(first) if first else output_format([FASTA], None, output, FASTQ)
         targets = job.targets(output, output_dir, lambda x: usual if x.is_empty else _written_as(x))
-        mates = [job.source(mate)] if mate else []
-        for path in (dropped, mate_output, mate_dropped):
-            targets[0].format.check_name(path)
-        pairs = [(job.sources[0], targets[0].path), *((x, mate_output) for x in mates)]
+        for path in (mate_output, *dropped):
+            usual.check_name(path)
+        pairs = zip([*job.sources, *mates], [output, mate_output], strict=False)
         in_place = [
-            (x.path, path)
-            for x, path in pairs
-            if len(job.sources) == 1
-            and not output_dir
-            and replaces(x.path, path)
-            and x.format is targets[0].format
+            (x.path, path) for x, path in pairs if x.format is usual and len(job.sources) == 1
         ]
-        job.check(
-            [*(x.path for x in targets), dropped, mate_output, mate_dropped],
-            [*(x.path for x in mates), *masker.files],
-            in_place,
-        )
-        read = partial(_read, molecule=masking.molecule)
-        if filters and interleaved is None and len(job.sources) > 1:
+        outputs = [*(target.path for target in targets), mate_output, *dropped]
+        job.check(outputs, [*(x.path for x in mates), *self.masking.masker.files], in_place)
+        if self.interleaved is None and len(job.sources) > 1:
             for source in job.sources:
                 source.make_rereadable()
-            check_not_mates(x for source in job.sources for x in islice(read(source), 1))
+            check_not_mates(x for source in job.sources for x in islice(self.batches(source), 1))
+        return targets
 
-        def settled(source: Source, target: Target) -> Iterator[Reads]:
-            if _written_as(source) is not target.format and not source.is_empty:
-                raise BiomaskError(
-                    f"{source.name}: this is {source.format.name}, not "
-                    f"{target.format.name.upper()} as the first input is"
-                )
-            return masking.with_case_settled(source, read(source), bool(in_place))
+    def groups(self, target: Target) -> Iterator[Group]:
+        for source in target.sources:
+            if self.mate:
+                streams = (self._settled(x, target) for x in (source, self.mate))
+                yield from in_step(next(streams), next(streams), [source.name, self.mate.name])
+            else:
+                yield from in_one_file(self._settled(source, target), self.interleaved)
 
-        def groups(target: Target) -> Iterator[Group]:
-            for source in target.sources:
-                if mates:
-                    yield from in_step(
-                        settled(source, target),
-                        settled(mates[0], target),
-                        [source.name, mates[0].name],
-                    )
-                else:
-                    yield from in_one_file(
-                        settled(source, target), interleaved if filters else False
-                    )
+    def batches(self, source: Source) -> Iterator[Reads]:
+        if not source.format.read_reads and source.format is not FASTA:
+            raise BiomaskError(
+                f"{source.name}: this is {source.format.name}, not FASTQ; use the fasta command"
+            )
+        for batch in source.batches(self.masking.molecule, Molecule.NUCLEOTIDE):
+            if batch.molecule is Molecule.PROTEIN:
+                raise BiomaskError(f"{batch.describe()} is a protein; use the fasta command")
+            yield batch if isinstance(batch, Reads) else Reads.from_batch(batch)
 
-        sieve = Sieve(filters, pair_filter == "both", style if masks else None, bool(dropped))
-        # With one output for each input, those for all the inputs stay open throughout.
-        with open_outputs(
-            *([] if output_dir else [targets[0].path]), mate_output, dropped, mate_dropped
-        ) as shared:
-            for target in targets:
-                with (
-                    open_outputs(*([target.path] if output_dir else [])) as own,
-                    ExitStack() as stack,
-                ):
-                    writers = [
-                        file and stack.enter_context(writing_behind(file)) for file in own + shared
-                    ]
-                    fitted = masking.fitted([*target.sources, *mates], read)
-                    _run(masking, fitted, groups(target), sieve, writers)
-                    masking.finish(target.sources)
-    return job.summary
+    def _settled(self, source: Source, target: Target) -> Iterator[Reads]:
+        if _written_as(source) is not target.format and not source.is_empty:
+            raise BiomaskError(
+                f"{source.name}: this is {source.format.name}, not {target.format.name.upper()} as "
+                "the first input is"
+            )
+        return self.masking.with_case_settled(source, self.batches(source), target.is_in_place)
 
 
 def _written_as(source: Source) -> Format:
     return FASTA if source.format is FASTA else FASTQ
 
 
-def _read(source: Source, molecule: Molecule | None) -> Iterator[Reads]:
-    if not source.format.read_reads and source.format is not FASTA:
-        raise BiomaskError(
-            f"{source.name}: this is {source.format.name}, not FASTQ; use the fasta command"
+def _sift(reader: _Reader, target: Target, sieve: Sieve, files: Sequence[IO[bytes] | None]) -> None:
+    """`files` are for the kept reads of each mate, and then for the dropped ones."""
+    masking = reader.masking
+    masker = masking.fitted([*target.sources, *filter(None, [reader.mate])], reader.batches)
+    with ExitStack() as stack:
+        writers: list[Any] = [file and stack.enter_context(writing_behind(file)) for file in files]
+        sifted = run_in_order(
+            reader.groups(target), lambda x: [partial(sieve.sift, x, masker)], masking.threads
         )
-    for batch in source.batches(molecule, Molecule.NUCLEOTIDE):
-        if batch.molecule is Molecule.PROTEIN:
-            raise BiomaskError(f"{batch.describe()} is a protein; mask it with the fasta command")
-        yield batch if isinstance(batch, Reads) else Reads.from_batch(batch)
-
-
-def _run(
-    masking: Masking, masker: Masker, groups: Iterator[Group], sieve: Sieve, writers: Sequence[Any]
-) -> None:
-    """`writers` are for the kept reads of each mate, and then for the dropped ones."""
-    for _, [outcomes] in run_in_order(
-        groups, lambda x: [partial(sieve.sift, x, masker)], masking.threads
-    ):
-        for mate, (mask, counts, kept, dropped) in enumerate(outcomes):
-            masking.count(mask, **counts)
-            for write, blocks in ((writers[mate], kept), (writers[2 + mate], dropped)):
-                for block in blocks:
-                    write(block)
+        for _, [outcomes] in sifted:
+            for mate, (mask, counts, kept, dropped) in enumerate(outcomes):
+                masking.count(mask, **counts)
+                for write, blocks in ((writers[mate], kept), (writers[2 + mate], dropped)):
+                    for block in blocks:
+                        write(block)
+    masking.finish(target.sources)

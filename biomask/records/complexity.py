@@ -16,14 +16,13 @@ from biomask.masking.applying import Style
 from biomask.masking.masker import Masker
 from biomask.masking.profiles import centred_profile
 from biomask.masking.repeats import TandemRepeats
-from biomask.masking.running import Mask, mask_alone
+from biomask.masking.running import mask_alone
 from biomask.records.annotations import (
     ENTROPY,
-    FOUND_BY,
     LOW_COMPLEXITY,
     note_method,
-    note_molecule,
 )
+from biomask.records.stored_masks import store_mask, stored_regions
 
 
 def annotate_complexity(
@@ -170,35 +169,6 @@ def tandem_repeats(
     """
     finder = TandemRepeats(min_period, max_period, min_copies, min_length)
     return mask_alone(record, finder, molecule, threads).regions
-
-
-def store_mask(mask: Mask[Batch]) -> None:
-    """Annotate the batch's records."""
-    batch, offsets = mask.batch, mask.batch.sequences.offsets
-    values = {LOW_COMPLEXITY: mask.regions.flags(offsets)}
-    if (parts := len(mask.masker.parts)) > 1:
-        bits = values[FOUND_BY] = np.zeros(offsets[-1], np.min_scalar_type((1 << parts) - 1))
-        lengths = mask.regions.ends - mask.regions.starts
-        bits[values[LOW_COMPLEXITY].view(np.bool_)] = np.repeat(
-            mask.found_by.astype(bits.dtype), lengths
-        )
-    bounds = offsets.tolist()
-    for number, record in enumerate(batch.records):
-        if bounds[number + 1] - bounds[number] == len(record):  # not so if it has only a length
-            record.letter_annotations.pop(FOUND_BY, None)
-            for key, per_letter in values.items():
-                stored = array(per_letter.dtype.char)
-                stored.frombytes(
-                    per_letter[bounds[number] : bounds[number + 1]].view(np.uint8).data
-                )
-                record.letter_annotations[key] = stored
-            note_method(record, LOW_COMPLEXITY, mask.masker_of(number).description)
-            note_molecule(record, batch.molecule)
-
-
-def stored_regions(record: SeqRecord) -> Regions:
-    flags = np.asarray(record.letter_annotations[LOW_COMPLEXITY]) != 0
-    return Regions.runs_of(flags, np.array((0, len(flags))))
 
 
 def _masked(

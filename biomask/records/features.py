@@ -14,7 +14,8 @@ from biomask.core.sequences import as_array, check_record, letters_of
 from biomask.masking.running import parts_described
 from biomask.prediction.tracks import EXPOSURE, TRACKS, Track
 from biomask.records.annotations import FOUND_BY, LOW_COMPLEXITY, method_of, note_method
-from biomask.records.complexity import annotate_complexity, stored_regions
+from biomask.records.complexity import annotate_complexity
+from biomask.records.stored_masks import stored_regions
 from biomask.version import __version__
 
 MASK_KIND, REPEAT_KIND = "low complexity", "tandem repeat"

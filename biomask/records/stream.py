@@ -11,8 +11,8 @@ from biomask.core.sequences import check_record, each_record
 from biomask.masking.masker import Masker
 from biomask.masking.running import Mask, UnmatchedIds, mask_batches, masker_from
 from biomask.prediction.model import Decode, ExposureModel
-from biomask.records.complexity import store_mask
 from biomask.records.predicting import model_if_wanted, predict_batches
+from biomask.records.stored_masks import store_mask
 
 
 def annotate(

@@ -21,6 +21,7 @@ BOTH = (
 GENOME = f">chr1\n{uniform(1, 40)}\n>chr;2\n{uniform(2, 40)}\n"
 REGION_FILES = {
     "bed": "track name=x\n# note\nchr;2\t0\t5\tname\nchr1 20 30\r\n\nchr1\t10\t25\nchr1\t7\t7",
+    "bed with numbers": "chr1\t10\t30\t17\t0\t+\t10\t30\nchr;2\t0\t5\t3\t0\t-\t0\t5\n",
     "headed bed": "\ufeffchrom\tchromStart\tchromEnd\nchr1\t10\t30\nchr;2\t0\t5\n",
     "gff3": "##gff-version 3\nchr%3B2\tmy tool\trepeat\t1\t5\t.\t+\t.\tID=a\n###\n"
     "chr1\tx\trepeat\t11\t30\t.\t-\t.\tID=b\n##FASTA\n>chr1\nACGT\n",

@@ -189,6 +189,7 @@ def test_an_empty_file_is_no_error_but_gets_a_warning(cli):
 
 
 def test_lookalikes_of_fasta(cli):
+    assert sequences_in(cli("fasta", text=">a [predicted]\nMKLE\nMKLE\n").out) == ["MKLEMKLE"]
     aligned = ">a\nMKLEEFAPQ\n---------\n>b\nMKLEEFAPW\n---------\n"
     assert cli("fasta", "--width", 9, text=aligned).out == aligned
     assert sequences_in(cli("fasta", text=">a\nMKLE\n-*--\n").out) == ["MKLE"]

@@ -41,8 +41,12 @@ def read_records_after_gff(stream: io.BufferedReader, name: str) -> Iterator[Seq
 
 
 def record_of(title: str, letters: bytes | bytearray) -> SeqRecord:
+    """Takes `letters` over."""
     name = id_of(title)
-    return SeqRecord(Seq(bytes(letters)), name, name, title)
+    record = SeqRecord(Seq(bytes(letters)), name, name, title)
+    if isinstance(letters, bytearray):
+        letters.clear()  # a chromosome is not worth keeping twice
+    return record
 
 
 def read_entries(stream: io.BufferedReader) -> Iterator[Entry]:

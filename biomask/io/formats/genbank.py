@@ -8,7 +8,7 @@ import functools
 import re
 from collections.abc import Iterable, Sequence
 from operator import itemgetter
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 from Bio.SeqFeature import SeqFeature
@@ -51,12 +51,11 @@ def write_record(record: SeqRecord, text: IO[str], more: Sequence[Span] | None =
         header += (
             f"     {'source':<16}{_span(0, len(record))}\n{_source_text(molecule_type_of(record))}"
         )
-    if more is not None:
-        features += [
-            (start, _span(start, end).join(_label_text(label))) for start, end, label in more
-        ]
-        features.sort(key=itemgetter(0))
-    text.write(header + "".join(map(itemgetter(1), features)))
+    text.write(header)
+    rows: Iterable[Any] = (
+        features if more is None else sorted([*features, *more], key=itemgetter(0))
+    )
+    text.writelines(x[1] if len(x) == 2 else _span(*x[:2]).join(_label_text(x[2])) for x in rows)
     if not has_letters(record):
         text.write(ending)
         return

@@ -21,7 +21,7 @@ from biomask.masking.kernels.longdust_search import Kmers, Search, find_start, f
 from biomask.masking.methods.longdust import Longdust
 
 _UNIT = 1 << 36  # the window's sum is in fixed point, so that it is the same wherever a scan began
-_C, _G = 1, 2
+_A, _C, _G, _T, _U = b"ACGTU"
 
 
 class _Strand(NamedTuple):
@@ -87,9 +87,10 @@ def count_bases(letters: Bytes) -> tuple[int, int]:
     """How many are G or C, and how many are any of the four."""
     strong = bases = 0
     for position in range(len(letters)):
-        code = BASE_CODES[letters[position]]
-        strong += (code == _C) | (code == _G)
-        bases += code < 4
+        upper = np.uint8(letters[position] & 0xDF)  # comparisons vectorise, unlike a table
+        is_strong = bool((upper == _C) | (upper == _G))
+        strong += is_strong
+        bases += is_strong | bool((upper == _A) | (upper == _T) | (upper == _U))
     return strong, bases
 
 
