@@ -8,28 +8,26 @@ cut wherever a window's worth of windows has not, and the result does not depend
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from biomask.core.jit import fill, inlined, kernel
 from biomask.core.regions import Regions
-from biomask.core.sequences import BASE_CODES, Bytes, Ints, Sequences
+from biomask.core.sequences import Bytes, Ints, Sequences
 from biomask.masking import pieces
 from biomask.masking.kernels.longdust_chance import tables_for
 from biomask.masking.kernels.longdust_search import Kmers, Search, find_start, forget_run
+from biomask.masking.kernels.longdust_window import (
+    Strand,
+    Window,
+    cursor_at,
+    kmers_in,
+    new_window,
+    slide,
+)
 from biomask.masking.methods.longdust import Longdust
 
-_UNIT = 1 << 36  # the window's sum is in fixed point, so that it is the same wherever a scan began
 _A, _C, _G, _T, _U = b"ACGTU"
-
-
-class _Strand(NamedTuple):
-    """A record read in one direction. Complementing it would only rename the k-mers."""
-
-    letters: Bytes
-    origin: int
-    step: int
 
 
 def tasks(masker: Longdust, sequences: Sequences) -> list[Callable[[], Regions]]:
@@ -58,27 +56,22 @@ def _regions(
     """On both strands of these records, from the first cut after `start` to that after `stop`."""
     gc = None if isinstance(masker.gc, str) else float(masker.gc)
     chance, logs, screen_length = tables_for(masker.kmer, masker.window, masker.threshold, gc)
-    window_counts, run_counts = np.zeros((2, 4**masker.kmer + 1), np.uint16)
+    window = new_window(masker.kmer, masker.window, masker.threshold, logs, chance)
     search = Search(
-        int(masker.kmer),
-        int(masker.window),
         int(masker.start_count),
         screen_length,
         float(masker.threshold * masker.xdrop),
         logs - masker.threshold,
         chance,
-        window_counts,
-        run_counts,
+        window.counts,
+        np.zeros_like(window.counts),
         np.empty(masker.window + 1, np.int64),
         np.empty(masker.window + 1),
     )
-    whole_logs = np.rint(logs * _UNIT).astype(np.int64)
-    needed = np.ceil((chance + masker.threshold * np.arange(len(chance))) * _UNIT).astype(np.int64)
-    ring = np.empty(2 << masker.window.bit_length(), np.uint32)
     # Room for the most regions there could be, of which only the part that is used takes memory.
     letters = int((sequences.offsets[numbers + 1] - sequences.offsets[numbers]).sum())
     rows = np.empty((2 * (letters // masker.kmer + len(numbers)), 3), np.int64)
-    count = _scan_each(*sequences, numbers, start, stop, search, (whole_logs, needed), ring, rows)
+    count = _scan_each(*sequences, numbers, start, stop, window, search, rows)
     return Regions(rows[:count].copy())
 
 
@@ -101,104 +94,75 @@ def _scan_each(
     numbers: Ints,
     start: int,
     stop: int,
+    window: Window,
     search: Search,
-    sums: tuple[Ints, Ints],
-    ring: Kmers,
     rows: Ints,
 ) -> int:
     count = 0
     for number in numbers:
         record = letters[offsets[number] : offsets[number + 1]]
         for step in (1, -1):
-            strand = _Strand(record, 0 if step > 0 else len(record) - 1, step)
-            cut = _scan(strand, start, stop, search, sums, ring, rows[:0]) if start else 0
+            strand = Strand(record, 0 if step > 0 else len(record) - 1, step)
+            cut = _first_cut(strand, start, stop, window) if start else 0
             if cut < min(stop, len(record)):
-                found = _scan(strand, cut, stop, search, sums, ring, rows[count:])
-                for row in range(count, count + found):
-                    rows[row, 0] = number
+                found = rows[count:][: _scan(strand, cut, stop, window, search, rows[count:])]
+                for row in range(len(found)):
+                    found[row, 0], first, end = number, found[row, 1], found[row, 2]
                     if step < 0:
-                        rows[row, 1], rows[row, 2] = (
-                            len(record) - rows[row, 2],
-                            len(record) - rows[row, 1],
-                        )
-                count += found
+                        found[row, 1], found[row, 2] = len(record) - end, len(record) - first
+                count += len(found)
     return count
 
 
 @kernel
-def _scan(
-    strand: _Strand,
-    start: int,
-    stop: int,
-    search: Search,
-    sums: tuple[Ints, Ints],
-    ring: Kmers,
-    rows: Ints,
-) -> int:
-    """List and count the regions from the cut at `start` to the first cut from `stop` on.
+def _first_cut(strand: Strand, start: int, stop: int, window: Window) -> int:
+    """The first place from `start` at which nothing earlier is remembered, or else `stop`."""
+    memory = window.length + window.kmer
+    cursor = cursor_at(max(0, start - 2 * memory))
+    while cursor.position < min(stop, len(strand.letters)):
+        cursor = slide(strand, window, cursor)
+        if cursor.position > start and cursor.calm > memory:
+            stop = cursor.position - 1
+    forget_run(window.counts, kmers_in(window, cursor))
+    return stop
 
-    With no `rows`, only find the first cut from `start` on, giving up at `stop`.
-    """
-    k, window, counts = search.kmer, search.window, search.window_counts
-    whole_logs, needed = sums
-    broken, lap, memory = len(counts) - 1, len(ring) // 2, window + k
-    first = max(0, start - memory - window - k)
-    kmer = bases = total = calm = count = 0
+
+@kernel
+def _scan(strand: Strand, cut: int, stop: int, window: Window, search: Search, rows: Ints) -> int:
+    """List and count the regions from `cut` to the first cut from `stop` on."""
+    memory = window.length + window.kmer
+    cursor = cursor_at(max(0, cut - 2 * memory))
     run = (0, 0)  # the positions whose k-mers `search.run_counts` holds
-    open_start = open_end = -1
-    position, result = first, len(strand.letters)
-    while position < len(strand.letters):
-        code = BASE_CODES[strand.letters[np.uint64(strand.origin + strand.step * position)]]
-        kmer, bases = (kmer << 2 | code & 3) & broken - 1, bases + 1 if code < 4 else 0
-        # Each k-mer is kept twice, so that any window is one slice.
-        at, size = position & lap - 1, min(window, position - first + 1)
-        if position - first >= window:
-            leaving = ring[np.uint64(at + lap - window)]
-            total -= whole_logs[counts[leaving]]
-            counts[leaving] -= leaving != broken
-        entering = np.uint64(kmer if bases >= k else broken)
-        ring[np.uint64(at)] = ring[np.uint64(at + lap)] = entering
-        counts[entering] += bases >= k
-        total += whole_logs[counts[entering]]
-        is_high = total > needed[np.uint64(size)]
-        calm = 0 if is_high else calm + 1
-        position += 1
-        if position > (stop if len(rows) else start) and (
-            calm > memory or position > stop > 0 == len(rows)
-        ):
-            result = position - 1
+    count, open_start, open_end, last = 0, -1, -1, min(stop, len(strand.letters))
+    while cursor.position < len(strand.letters):
+        cursor = slide(strand, window, cursor)
+        # Most k-mers are rare. A loop of their own keeps its values in registers.
+        while window.counts[cursor.newest] < search.start_count and cursor.position < last:
+            cursor = slide(strand, window, cursor)
+        end = cursor.position
+        if end > stop and cursor.calm > memory:
             break
-        if counts[entering] < search.start_count or not len(rows) or position <= start - memory:
+        if window.counts[cursor.newest] < search.start_count or end <= cut - memory:
             continue
-        kmers = ring[at + lap + 1 - size : at + lap + 1]
-        window_start = position - size
-        if (
-            is_high
-            and open_end == position - 1
-            and open_start < window_start
-            and _extends(search, entering, size)
-        ):
-            found, run = 0, (run[0], position)
+        first = end - cursor.size
+        is_open = not cursor.calm and open_end == end - 1 and open_start < first
+        if is_open and _extends(search, cursor.newest, cursor.size):
+            found, run = 0, (run[0], end)
         else:
-            _forget(search, ring, run, position)
-            found, low, high = find_start(search, kmers)
-            run = (window_start + low, window_start + high)
+            _forget(search, window.ring, run, end)
+            found, low, high = find_start(search, kmers_in(window, cursor))
+            run = (first + low, first + high)
         if found >= 0:
-            letter = max(0, window_start + found - k + 1)
+            letter = max(0, first + found - window.kmer + 1)
             if letter < open_end:
                 open_start = min(open_start, letter)
             else:
                 open_start, count = letter, count + 1
-            open_end = position
+            open_end = end
             rows[count - 1, 1], rows[count - 1, 2] = open_start, open_end
-    _forget(search, ring, run, position)
-    forget_run(
-        counts,
-        ring[(position - 1 & lap - 1) + lap + 1 - min(window, position - first) :][
-            : min(window, position - first)
-        ],
-    )
-    return count if len(rows) else result
+    _forget(search, window.ring, run, cursor.position)
+    forget_run(window.counts, kmers_in(window, cursor))
+    return count
 
 
 @inlined
@@ -216,5 +180,5 @@ def _forget(search: Search, ring: Kmers, run: tuple[int, int], position: int) ->
     lap = len(ring) // 2
     if position - run[0] >= lap and run[1] > run[0]:  # its k-mers have left the ring
         fill(search.run_counts, 0)
-    else:
+    elif run[1] > run[0]:
         forget_run(search.run_counts, ring[run[0] & lap - 1 :][: run[1] - run[0]])

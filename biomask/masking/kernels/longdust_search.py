@@ -19,8 +19,6 @@ _ONE = np.uint64(1)
 class Search(NamedTuple):
     """Constants and scratch space for one thread."""
 
-    kmer: int
-    window: int
     start_count: int
     screen_length: int
     largest_drop: float
