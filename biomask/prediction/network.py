@@ -16,9 +16,10 @@ from biomask.prediction.chains import ROUNDING
 from biomask.prediction.model import Decode, ExposureModel, Prediction
 from biomask.prediction.runtime import open_session
 from biomask.prediction.segments import plausible_labels
-from biomask.prediction.tracks import EXPOSURE, P_BURIED, RSA, TRACKS, Values
+from biomask.prediction.tracks import DISORDER, EXPOSURE, P_BURIED, RSA, TRACKS, Values
 
 _ONE_RESIDUE = as_array(b"X")  # stands in for an empty protein, which a convolution refuses
+_DISORDERED_RSA = (0.1, 0.8)  # taken as spread evenly over this range
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -72,7 +73,10 @@ class TrackNetwork(Network):
         return replace(self, threshold=threshold)
 
     def _tracks(self, outputs: dict[str, Values]) -> Prediction:
-        prediction = self._burial(outputs.pop(RSA.key)) if RSA.key in outputs else {}
+        prediction = {}
+        if RSA.key in outputs:
+            disorder = outputs[DISORDER.key][:, -1:] if DISORDER.key in outputs else 0
+            prediction = self._burial(self._with_disorder(outputs.pop(RSA.key), disorder))
         for key, probabilities in outputs.items():
             if key not in TRACKS:
                 raise BiomaskError(f"the model predicts {key}, which is no track; upgrade biomask")
@@ -80,6 +84,16 @@ class TrackNetwork(Network):
             if TRACKS[key].probability:
                 prediction[TRACKS[key].probability] = probabilities[:, -1]
         return prediction
+
+    def _with_disorder(self, if_folded: Values, p_disorder: Values | float) -> Values:
+        """Mix in the chance that a residue is disordered, and so exposed.
+
+        Structures show only folded residues. Teaching the rest as exposed does not work: a network
+        learns that any protein with a disordered part is exposed throughout.
+        """
+        if_disordered = np.interp(self.edges, _DISORDERED_RSA, (0, 1)).astype(np.float32)
+        # Squared, or the small chances within folded domains would add up to a bias.
+        return if_folded + p_disorder**2 * (if_disordered - if_folded)
 
     def _burial(self, below_edges: Values) -> Prediction:
         """One distribution gives all three: its median, its mass below the threshold, the label."""

@@ -3,6 +3,7 @@
 import argparse
 import random
 import subprocess
+import sys
 import tempfile
 from functools import partial
 from itertools import islice
@@ -139,7 +140,8 @@ def reads(path):
                 subprocess.run(
                     ["awk", f"int((NR - 1) / 4) % 2 == {mate}", path], stdout=target, check=True
                 )
-        subprocess.run(["gzip", "-kf4", *files], check=True)
+        for file in files:
+            subprocess.run([sys.executable, "-m", "isal.igzip", "-2", file], check=True)
         for suffix in ("", ".gz"):
             every, first, second, out, other = (
                 f"{x}{suffix}" for x in (*files, "a.fastq", "b.fastq")

@@ -6,6 +6,7 @@ import re
 import numpy as np
 import peers
 import pytest
+from Bio.SeqRecord import SeqRecord
 from samples import CHAINS, GLYCOPHORIN, PRION, protein, record
 
 import biomask
@@ -31,6 +32,18 @@ def test_glycophorin_and_prion(cli):
     summary = dict(zip(header.split(), row.split(), strict=True))
     assert (summary["length"], summary["signal_peptide"]) == ("253", "1")
     assert 0.2 < float(summary["disordered"]) < 0.7
+
+
+def test_a_domain_stays_buried_behind_a_disordered_tail():
+    def burial(record):
+        return np.array(biomask.annotate_exposure(record).letter_annotations["p_buried"])
+
+    tail = biomask.io.read(PRION)[:110]
+    domains = [chain for chain in biomask.io.parse(CHAINS) if len(chain) < 330]
+    alone = np.hstack([burial(SeqRecord(domain.seq)) for domain in domains])
+    joined = [burial(SeqRecord(tail.seq + domain.seq)) for domain in domains]
+    assert np.hstack([x[110:] for x in joined]).mean() > 0.8 * alone.mean()
+    assert max(x[30:100].max() for x in joined) < 0.5
 
 
 @pytest.mark.parametrize("seed", range(10))

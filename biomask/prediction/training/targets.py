@@ -14,8 +14,6 @@ from biomask.prediction.tracks import DISORDER, EXPOSURE, P_BURIED, RSA, TRACKS,
 # Residues without coordinates are not DisProt's disorder. Learnt as one output, both suffer.
 UNRESOLVED = replace(DISORDER, key="unresolved", probability="")
 _EDGES = (0.01, 0.03, 0.07, 0.12, 0.18, 0.25, 0.32, 0.4, 0.5, 0.6, 0.75)
-# Structures say nothing of disordered residues, so they are taught as lying above these RSAs.
-_DISORDER_IS_ABOVE = (0.05, 0.2)
 
 Targets = NDArray[np.float16]  # NaN where unknown
 
@@ -80,7 +78,5 @@ class Layout:
             at_threshold = chain[P_BURIED]
         else:
             below, at_threshold = (rsa < edges) + 0 * rsa, chain[EXPOSURE]
-            taught = (_DISORDER_IS_ABOVE[0] < edges) & (edges < _DISORDER_IS_ABOVE[1])
-            below[(chain[DISORDER] == 1)[:, None] & taught & np.isnan(below)] = 0
         is_given = np.isfinite(at_threshold)[:, None] & (edges == np.float32(self.threshold))
         return np.where(is_given, at_threshold[:, None], below)
