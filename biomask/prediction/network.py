@@ -19,7 +19,7 @@ from biomask.prediction.segments import plausible_labels
 from biomask.prediction.tracks import DISORDER, EXPOSURE, P_BURIED, RSA, TRACKS, Values
 
 _ONE_RESIDUE = as_array(b"X")  # stands in for an empty protein, which a convolution refuses
-_DISORDERED_RSA = (0.1, 0.8)  # taken as spread evenly over this range
+_DISORDERED_RSA = (0.1, 0.8)  # it is at least as exposed as an even spread over this range
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -91,7 +91,8 @@ class TrackNetwork(Network):
         Structures show only folded residues. Teaching the rest as exposed does not work: a network
         learns that any protein with a disordered part is exposed throughout.
         """
-        if_disordered = np.interp(self.edges, _DISORDERED_RSA, (0, 1)).astype(np.float32)
+        spread = np.interp(self.edges, _DISORDERED_RSA, (0, 1)).astype(np.float32)
+        if_disordered = np.minimum(if_folded, spread)
         # Squared, or the small chances within folded domains would add up to a bias.
         return if_folded + p_disorder**2 * (if_disordered - if_folded)
 
