@@ -56,6 +56,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115  # libraries expect one
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # unused, and its idle threads spin
     # Looking for cycles among numba's objects, as they load and at exit, slows a short run.
     gc.set_threshold(200_000)

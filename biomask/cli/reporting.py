@@ -12,9 +12,8 @@ from biomask.pipeline.summary import Summary
 def say(message: str) -> None:
     """Print one line, whatever the message holds."""
     line = "".join(x if x.isprintable() else "?" for x in " ".join(message.split()))
-    if sys.stderr is not None:  # or it would go among the results
-        with suppress(OSError):
-            print("biomask:", line, file=sys.stderr)
+    with suppress(OSError):
+        print("biomask:", line, file=sys.stderr)
 
 
 def show_warning(message: Warning | str, *_: Any, **__: Any) -> None:
@@ -43,7 +42,7 @@ def progress_display(quiet: bool, output: str | None) -> Iterator[Callable[[Summ
     with ExitStack() as stack:
         stack.enter_context(_logging_to_terminal(quiet))
         show = None
-        if not quiet and sys.stderr is not None and sys.stderr.isatty():
+        if not quiet and sys.stderr.isatty():
             from biomask.core.jit import on_first_compile
 
             on_first_compile(lambda: say("compiling for this machine, which happens only once"))
