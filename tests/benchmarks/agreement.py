@@ -43,7 +43,7 @@ def compare_repeats(records, is_protein):
 
 def assembled(path):
     """The first assembly as gemmi expands it, or the file if it declares none."""
-    structure = gemmi.read_structure(str(path), format=gemmi.CoorFormat.Detect)
+    structure = gemmi.read_pdb(str(path), max_line_length=72)  # old files number their lines
     del structure[1:]
     if structure.assemblies:
         structure.transform_to_assembly(
