@@ -94,7 +94,7 @@ class TrackNetwork(Network):
         spread = np.interp(self.edges, _DISORDERED_RSA, (0, 1)).astype(np.float32)
         if_disordered = np.minimum(if_folded, spread)
         # Squared, or the small chances within folded domains would add up to a bias.
-        return if_folded + p_disorder**2 * (if_disordered - if_folded)
+        return np.asarray(if_folded + p_disorder**2 * (if_disordered - if_folded), np.float32)
 
     def _burial(self, below_edges: Values) -> Prediction:
         """One distribution gives all three: its median, its mass below the threshold, the label."""
