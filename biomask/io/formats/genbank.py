@@ -42,15 +42,14 @@ def write_records(records: Iterable[SeqRecord], text: IO[str]) -> int:
 
 def write_record(record: SeqRecord, text: IO[str], more: Sequence[Span] | None = None) -> None:
     """With `more`, even none, those join the record's features and all are sorted."""
+    length = len(record)
     try:
-        header, ending = header_and_ending(record)
-        features = [(feature_order(x), _feature_text(x, len(record))) for x in record.features]
+        header, ending = header_and_ending(record, length)
+        features = [(feature_order(x), _feature_text(x, length)) for x in record.features]
     except (ValueError, AssertionError, TypeError, AttributeError) as error:
         raise BiomaskError(f"{describe(record)} cannot be written: {error}") from error
-    if is_bare(record) and len(record) and all(x.type != "source" for x in record.features):
-        header += (
-            f"     {'source':<16}{_span(0, len(record))}\n{_source_text(molecule_type_of(record))}"
-        )
+    if is_bare(record) and length and all(x.type != "source" for x in record.features):
+        header += f"     {'source':<16}{_span(0, length)}\n{_source_text(molecule_type_of(record))}"
     text.write(header)
     rows: Iterable[Any] = (
         features if more is None else sorted([*features, *more], key=itemgetter(0))

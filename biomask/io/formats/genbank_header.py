@@ -1,6 +1,5 @@
 """The lines of a GenBank record before its features."""
 
-import functools
 import io
 import re
 import threading
@@ -19,12 +18,14 @@ from biomask.core.sequences import as_array, has_letters, letters_of
 from biomask.records.annotations import note_molecule
 
 _OUR_ANNOTATIONS = {"molecule_type", "structured_comment", "chain"}
+_NAMING_ANNOTATIONS = ("accession", "accessions", "gi", "sequence_version")
 _FEATURES = "\nFEATURES             Location/Qualifiers\n"
 _DEFINITION_LINE = re.compile(r"(\S.{0,66}\S(?!\S)|\S+) *")
-_VERSION = re.compile(r"([^.]*)\.(0|[1-9]\d*)")
-# Biopython would take these digits for a version number, and drop their leading zero.
-_NOT_A_VERSION = re.compile(r"\.0\d+$")
-_LONGEST_TYPE = 7
+_NEXT_LINE = "\n" + " " * GenBankWriter.HEADER_WIDTH
+_VERSION = re.compile(r"([^.]*)\.(0|[1-9]\d*)")  # a reader would drop a leading zero
+_LONGEST_TYPE, _LENGTH_END = 7, 40  # on the LOCUS line
+_MOST_REMEMBERED = 256
+_recently_written: dict[str, tuple[str, str, str]] = {}
 _changing_filters = threading.Lock()
 
 
@@ -33,37 +34,27 @@ def is_bare(record: SeqRecord) -> bool:
     return not record.dbxrefs and record.annotations.keys() <= _OUR_ANNOTATIONS
 
 
-def header_and_ending(record: SeqRecord) -> tuple[str, str]:
+def header_and_ending(record: SeqRecord, length: int) -> tuple[str, str]:
     """The text before the features, and that after them if there are no letters."""
-    accession = "_".join(str(record.id).split()) or "unnamed"
-    name = "_".join(record.name.split()) if record.name not in ("", "<unknown name>") else accession
+    identifier = "_".join(str(record.id).split()) or "unnamed"
+    name = record.name
+    name = identifier if name in ("", "<unknown name>") else "_".join(name.split())
     description = "" if record.description == "<unknown description>" else record.description
-    if id_of(description) == accession == name:  # a FASTA title
-        description = description.strip()[len(accession) :]
+    if identifier == name == id_of(description):  # a FASTA title
+        description = description.strip()[len(identifier) :]
     # Biopython's wrapping takes time in the square of the length.
-    lines = _DEFINITION_LINE.findall(" ".join(description.split()) + ".")
-    definition = "DEFINITION  " + ("\n" + " " * GenBankWriter.HEADER_WIDTH).join(lines)
-    molecule_type = molecule_type_of(record)
-    if is_bare(record):  # all such records share the rest, so Biopython need write it only once
-        comments: Any = record.annotations.get("structured_comment", {})
-        shared = tuple((title, tuple(values.items())) for title, values in comments.items())
-        locus_end, rest, ending = _bare_header(molecule_type, shared)
-        versioned = _VERSION.fullmatch(accession)
-        return (
-            f"LOCUS       {name} {len(record):>{max(1, 27 - len(name))}}{locus_end}\n{definition}\n"
-            f"ACCESSION   {versioned[1] if versioned else accession}\n"
-            f"VERSION     {accession}\n{rest}"
-        ), ending
-    annotations = {**record.annotations, "molecule_type": molecule_type}
-    if _NOT_A_VERSION.search(accession):
-        annotations.setdefault("accession", accession)
-    stub = SeqRecord(Seq(None, len(record)), accession, name, "", record.dbxrefs, None, annotations)
-    header, ending = _by_biopython(stub)
-    return header.replace("DEFINITION  .", definition, 1), ending
+    definition = _NEXT_LINE.join(_DEFINITION_LINE.findall(" ".join(description.split()) + "."))
+    locus_end, rest, ending = _shared_lines(record)
+    return (
+        f"LOCUS       {name} {str(length).rjust(27 - len(name))}{locus_end}\n"
+        f"DEFINITION  {definition}\n{_accession_lines(identifier, record.annotations)}{rest}"
+    ), ending
 
 
 def molecule_type_of(record: SeqRecord) -> str:
     """As the LOCUS line can hold it."""
+    if record.annotations.get("molecule_type") in ("protein", "DNA"):
+        return str(record.annotations["molecule_type"])
     if not declared_molecule(record):
         letters = letters_of(record) if has_letters(record) else b""
         kind, record = lone_molecule(record, as_array(letters), None), SeqRecord(Seq(letters))
@@ -78,25 +69,44 @@ def molecule_type_of(record: SeqRecord) -> str:
     )
 
 
-@functools.lru_cache(maxsize=1024)
-def _bare_header(molecule_type: str, comments: Any) -> tuple[str, str, str]:
-    annotations: dict[str, Any] = {"molecule_type": molecule_type}
-    if comments:
-        annotations["structured_comment"] = {title: dict(values) for title, values in comments}
-    header, ending = _by_biopython(SeqRecord(Seq(None, 1), "x", "x", "", annotations=annotations))
-    locus, _, _, _, rest = header.split("\n", 4)
-    return locus[40:], rest, ending
+def _accession_lines(identifier: str, annotations: dict[str, Any]) -> str:
+    versioned = _VERSION.fullmatch(identifier)
+    accession, version = versioned[1] if versioned else identifier, identifier
+    if "accession" in annotations and (stated := _first(annotations["accession"])) != accession:
+        accession = version = stated
+    gi = f"  GI:{_first(annotations['gi'])}" if "gi" in annotations else ""
+    return f"ACCESSION   {accession}\nVERSION     {version}{gi}\n"
 
 
-def _by_biopython(stub: SeqRecord) -> tuple[str, str]:
-    if stub.annotations["molecule_type"] == "protein":
-        stub.annotations.setdefault("topology", "linear")  # or a long LOCUS line cannot be read
+def _first(values: object) -> str:
+    return " ".join(str(values[0] if isinstance(values, list) else values).split())
+
+
+def _shared_lines(record: SeqRecord) -> tuple[str, str, str]:
+    """What follows the length, the version and the features. Many records have it in common."""
+    annotations = {**record.annotations, "molecule_type": molecule_type_of(record)}
+    for key in _NAMING_ANNOTATIONS:
+        annotations.pop(key, None)
+    if "references" in annotations:  # their `repr` is only a part of them
+        return _by_biopython(annotations, record.dbxrefs)
+    key = repr((annotations, record.dbxrefs))
+    if (lines := _recently_written.get(key)) is None:
+        if len(_recently_written) >= _MOST_REMEMBERED:
+            _recently_written.clear()
+        lines = _recently_written[key] = _by_biopython(annotations, record.dbxrefs)
+    return lines
+
+
+def _by_biopython(annotations: dict[str, Any], dbxrefs: list[str]) -> tuple[str, str, str]:
+    if annotations["molecule_type"] == "protein":
+        annotations.setdefault("topology", "linear")  # or a long LOCUS line cannot be read
     text = io.StringIO()
     with _changing_filters, warnings.catch_warnings():
-        # A long id shifts its lines, but reads back whole.
-        warnings.filterwarnings(
-            "ignore", "Increasing length|Annotation .* too long", BiopythonWarning
+        # A long line reads back whole.
+        warnings.filterwarnings("ignore", "Annotation .* too long", BiopythonWarning)
+        GenBankWriter(text).write_record(
+            SeqRecord(Seq(None, 1), "x", "x", "", dbxrefs, None, annotations)
         )
-        GenBankWriter(text).write_record(stub)
     header, _, ending = text.getvalue().rpartition(_FEATURES)
-    return header + _FEATURES, ending
+    locus, _, _, _, rest = (header + _FEATURES).split("\n", 4)
+    return locus[_LENGTH_END:], rest, ending
