@@ -157,23 +157,20 @@ def label(
             records = _observed(job, source, found, threshold)
             return _counted(job, source.name, records, EXPOSURE.observed_key)
 
-        def records(found: Iterable[tuple[Source, list[MeasuredChain]]]) -> Iterator[SeqRecord]:
-            yield from (record for pair in found for record in of_structure(*pair))
-            if not job.summary.records:
-                raise BiomaskError("no file could be labelled")
+        def write(target: Target, found: Iterable[tuple[Source, list[MeasuredChain]]]) -> None:
+            if target.format.is_structure:
+                _paint(target, found, of_structure, key, keep_going and bool(output_dir))
+            else:
+                _write(target, (record for x in found for record in of_structure(*x)), ids)
 
         targets = _targets(job, output, output_dir, format, ())
         found = measured(job.sources, surroundings, keep_going, threads)
-        by_source = {target.sources[0]: target for target in targets}
-        for target, own in (
-            ((by_source[x[0]], iter([x])) for x in found) if output_dir else [(targets[0], found)]
-        ):
-            if target.format.is_structure:
-                _paint(target, own, of_structure, key, keep_going and bool(output_dir))
-            else:
-                _write(target, records(own), ids)
-        if not job.summary.records:
-            raise BiomaskError("no file could be labelled")
+        if output_dir:
+            target_of = {target.sources[0]: target for target in targets}
+            for source, its_chains in found:
+                write(target_of[source], [(source, its_chains)])
+        else:
+            write(targets[0], found)
     return job.summary
 
 

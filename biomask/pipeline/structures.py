@@ -48,15 +48,19 @@ def measured(
         source.make_rereadable()
     tasks = {x: [partial(measure_or_explain, x.content, x.name, surroundings)] for x in sources}
     workers = 1 if len(sources) < _FEW_FILES else threads
+    failures = 0
     for source, [result] in run_in_order(sources, tasks.__getitem__, workers, _processes):
         if not isinstance(result, str):
             yield source, result
         elif keep_going:
+            failures += 1
             warn(result)
         else:
             raise BiomaskError(
                 result + " (label --keep-going passes over such files)" * (len(sources) > 1)
             )
+    if failures == len(sources):
+        raise BiomaskError("no file could be labelled")
 
 
 def numeric_track(name: str) -> Track:
