@@ -29,6 +29,10 @@ class KernelCache(FunctionCache):
         stem = Path(self.cache_path, self._impl.filename_base)
         self._cache_file: Any = _Files(stem, Path(function.__code__.co_filename))
 
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        """Without first importing all that compiling needs, which is a third of a short run."""
+        return self._load_overload(signature, context)
+
     def save_overload(self, signature: Any, data: Any) -> None:
         with suppress(OSError):
             super().save_overload(signature, data)

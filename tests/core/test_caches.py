@@ -4,10 +4,12 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from samples import ROOT
 
+import biomask
 from biomask.core import parallel
 
 KERNEL = """
@@ -68,3 +70,20 @@ def test_threads_follow_the_quota(monkeypatch, tmp_path):
     for quota, cores in (("max 100000", 64), ("250000 100000", 3)):
         (tmp_path / "cpu.max").write_text(quota)
         assert parallel.thread_count(None) == parallel.thread_count(1000) == cores
+
+
+def test_cached_kernels_run_without_the_compiler():
+    script = """
+import sys, biomask
+for method in biomask.Dust(), biomask.Longdust(), biomask.Entropy(), biomask.Tantan(gap_extend=2):
+    method.intervals("ACGTTG" * 50)
+biomask.Seg().intervals("QQQP" * 50)
+print("numba.np.arraymath" in sys.modules)
+"""
+    runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert runs[1] == "False\n"
+    # Only the compiler sets up numba's allocator, so no kernel may call it.
+    folder = Path(os.environ.get("NUMBA_CACHE_DIR", Path(biomask.__file__).parent))
+    kernels = list(folder.rglob("*.kernel"))
+    assert kernels
+    assert [file.name for file in kernels if b"NRT_" in file.read_bytes()] == []
