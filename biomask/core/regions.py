@@ -103,19 +103,21 @@ class Regions:
     def merged(self, linker: int = 1) -> "Regions":
         """Join those with fewer than `linker` letters between them, and drop empty ones."""
         is_filled = self.ends > self.starts
-        regions = (self if is_filled.all() else self[is_filled]).sorted()
+        regions = self if is_filled.all() else self[is_filled]
         if not len(regions):
             return regions
         origins = regions.numbers << _POSITION_BITS
-        reach = np.maximum.accumulate(origins | regions.ends)
-        [firsts] = np.append(True, (origins | regions.starts)[1:] - reach[:-1] >= linker).nonzero()
-        rows = regions.rows[firsts]
-        rows[:, 2] = reach[np.append(firsts[1:], 0) - 1] - origins[firsts]
+        keys = origins | regions.starts
+        # Which end goes with which start makes no difference to the gaps, so each sorts by itself.
+        starts, ends = np.sort(keys), np.sort(origins | regions.ends)
+        [firsts] = np.append(True, starts[1:] - ends[:-1] >= linker).nonzero()
+        rows = np.empty((len(firsts), 3), np.int64)
+        rows[:, 0], rows[:, 1] = divmod(starts[firsts], 1 << _POSITION_BITS)
+        rows[:, 2] = ends[np.append(firsts[1:], 0) - 1] - (rows[:, 0] << _POSITION_BITS)
         if FOUND_BY not in regions.attributes:
             return Regions(rows)
-        return Regions(
-            rows, {FOUND_BY: np.bitwise_or.reduceat(regions.attributes[FOUND_BY], firsts)}
-        )
+        found_by = regions.attributes[FOUND_BY][keys.argsort(kind="stable")]
+        return Regions(rows, {FOUND_BY: np.bitwise_or.reduceat(found_by, firsts)})
 
     def by_sequence(self, count: int) -> list[Self]:
         bounds = np.searchsorted(self.numbers, np.arange(count + 1)).tolist()

@@ -4,6 +4,7 @@ import io
 import re
 import string
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import IO, Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from biomask.core.batches import Entry, id_of
 from biomask.core.errors import BiomaskError, warn
 from biomask.core.files import as_text, decode, encode
 from biomask.core.jit import copy_bytes, kernel
-from biomask.core.sequences import GAPS_AND_STOPS, Bytes, Flags, Ints, Sequences
+from biomask.core.sequences import GAPS_AND_STOPS, Bytes, Flags, Ints, Sequences, as_array
 from biomask.io.recognition import COMMENT_MARKS
 
 _BLOCK_CHARACTERS = 1 << 18
@@ -24,7 +25,7 @@ _LAYOUT = (string.digits + string.whitespace).encode()
 # Punctuation, or words in mixed case that are not a sequence's blocks of ten.
 _PROSE = re.compile(r"^[^>]*[,:=()/_][^>]*$|^[A-Z][a-z]{1,8} [^>]*$")
 _COMMENT, _INDENT = re.compile(rb"(?m)^[^\S\n]*[;#].*"), re.compile(rb"\n[^\S\n]+>")
-_NEWLINE = ord("\n")
+_NEWLINE, _HEADER_MARK = b"\n>"
 
 
 def read_records(stream: io.BufferedReader, name: str) -> Iterator[SeqRecord]:
@@ -85,10 +86,11 @@ def entries_from(header: str, text: IO[str]) -> Iterator[Entry]:
 
 
 def _split_at_headers(data: bytes) -> list[bytes]:
-    if b">" not in data:  # far quicker than looking for two bytes
-        return [data]
-    parts = data.split(b"\n>")
-    return parts if data.count(b">") < len(parts) else _INDENT.sub(b"\n>", data).split(b"\n>")
+    characters = as_array(data)
+    [marks] = (characters == _HEADER_MARK).nonzero()  # far quicker than `split`
+    if (characters[marks - 1] != _NEWLINE).any():
+        return _INDENT.sub(b"\n>", data).split(b"\n>")
+    return [data[mark + 1 : stop] for mark, stop in pairwise([-1, *marks.tolist(), len(data)])]
 
 
 def _may_have_comments(data: bytes) -> bool:
