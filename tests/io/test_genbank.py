@@ -264,3 +264,23 @@ def test_the_private_parts_of_biopython_that_we_use():
 
     assert _insdc_location_string(SimpleLocation(0, 9, -1), 99) == "complement(1..9)"
     assert "fasta" in SeqIO._FormatToIterator.keys() & SeqIO._FormatToWriter.keys()
+
+
+def test_neighbours_keep_their_own_headers():
+    extras = [{}, {"gi": "7"}, {"accession": ["Z9"]}, {"organism": "Mus"}, {"keywords": ["a"]}]
+    extras += [{"topology": "circular"}, {"date": "02-FEB-2002"}, {"comment": "Other."}, {}]
+    entries = [gene_record() for _ in range(len(extras) + 1)]
+    for entry, annotations in zip(entries, extras, strict=False):
+        entry.annotations |= annotations
+    entries[-1].dbxrefs = ["BioProject:PRJNA1"]
+    assert genbank_text(entries) == "".join(entry.format("genbank") for entry in entries)
+
+
+@pytest.mark.parametrize("block", [1, 2, 3, 1000])
+def test_a_block_may_end_anywhere(block, cli, monkeypatch):
+    monkeypatch.setattr("biomask.io.formats.flatfiles._BLOCK", block)
+    text = genbank_text(gene_record()) * 3
+    Path("in.gb").write_text(text)
+    assert [x.seq for x in biomask.io.parse("in.gb")] == [gene_record().seq] * 3
+    Path("in.gb").write_text(f"{text}\nstray\n")
+    assert cli("fasta", "in.gb").refused(f"line {len(text.splitlines()) + 2}: 'stray'")
