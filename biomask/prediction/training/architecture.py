@@ -14,10 +14,12 @@ from biomask.prediction.training.targets import UNRESOLVED, Layout
 
 _WIDTH, _MEMORY = 128, 64
 _FIRST_REACH = 3
+_LETTER_STAGES, _EMBEDDING_STAGES = [[1, 3], [4, 2], [1, 3]], [[1, 3], [4, 2]]  # dilations
+_STRIDE = 4  # residues to a step of an LSTM, which is then quicker and remembers further
 
 
 class Layers(nn.Module):
-    """Convolutions for local patterns, a two-way LSTM for the whole chain, and more convolutions.
+    """Stages of convolutions for local patterns, with a two-way LSTM for the chain between them.
 
     The input is amino-acid codes, shape (chains, residues), or with `embedding_width` ESM-2
     embeddings, shape (chains, residues, width). The output is logits for each track.
@@ -26,17 +28,16 @@ class Layers(nn.Module):
     def __init__(self, layout: Layout, embedding_width: int | None) -> None:
         super().__init__()
         self.embedding_width = embedding_width
-        self.front: nn.Module
+        self.front: _Letters | _Embeddings
         if embedding_width is None:
-            self.front, before, after, dropout = _Letters(), [1, 3, 4, 2], [1, 4], 0.0
+            self.front, stages, dropout = _Letters(), _LETTER_STAGES, 0.0
         else:
-            self.front, before, after, dropout = _Embeddings(embedding_width), [1], [2], 0.15
-        self.body = nn.Sequential(
-            *(_Convolution(dilation, dropout) for dilation in before),
-            _WholeChain(dropout),
-            *(_Convolution(dilation, dropout) for dilation in after),
-            nn.LayerNorm(_WIDTH),
-        )
+            self.front, stages, dropout = _Embeddings(embedding_width), _EMBEDDING_STAGES, 0.15
+        self.body = nn.Sequential()
+        for dilations in stages:
+            self.body.extend([_WholeChain(dropout)] if self.body else [])
+            self.body.extend(_Convolution(dilation, dropout) for dilation in dilations)
+        self.body.append(nn.LayerNorm(_WIDTH))
         # RSA has one more bin than it has edges.
         sizes = {key: width + (key == RSA.key) for key, width in layout.widths.items()}
         self.heads = nn.ModuleDict({key: nn.Linear(_WIDTH, size) for key, size in sizes.items()})
@@ -108,10 +109,10 @@ class _Convolution(nn.Module):
         super().__init__()
         self.dilation, self.dropout = dilation, dropout
         self.norm = nn.LayerNorm(_WIDTH)
-        self.find, self.mix = nn.Linear(3 * _WIDTH, _WIDTH), nn.Linear(_WIDTH, _WIDTH)
+        self.find, self.mix = nn.Linear(3 * _WIDTH, _WIDTH), nn.Linear(_WIDTH // 2, _WIDTH)
 
     def forward(self, features: Tensor) -> Tensor:
-        found = torch.relu(self.find(_neighbours(self.norm(features), 1, self.dilation)))
+        found = functional.glu(self.find(_neighbours(self.norm(features), 1, self.dilation)))
         return cast(Tensor, features + self.mix(_thinned(found, self.dropout * self.training)))
 
 
@@ -124,12 +125,15 @@ class _WholeChain(nn.Module):
         self.mix, self.summarise = nn.Linear(2 * _MEMORY, _WIDTH), nn.Linear(_WIDTH + 1, _WIDTH)
 
     def forward(self, features: Tensor) -> Tensor:
-        local = self.norm(features)
-        remembered = _thinned(self.lstm(local)[0], self.dropout * self.training)
+        padded = functional.pad(self.norm(features), (0, 0, 0, _STRIDE - 1))
+        steps = padded[:, : padded.shape[1] // _STRIDE * _STRIDE]
+        steps = steps.reshape(len(features), -1, _STRIDE, _WIDTH).mean(2)
+        remembered = _thinned(self.lstm(steps)[0], self.dropout * self.training)
         # Larger chains bury more, up to about the size of a few domains.
-        length = torch.ones_like(local[:, :, :1].float()).sum(1, keepdim=True).clamp(max=1000)
-        summary = torch.cat([local.mean(1, keepdim=True), length.log() - 5], dim=2)
-        return cast(Tensor, features + self.mix(remembered) + self.summarise(summary))
+        length = torch.ones_like(features[:, :, :1].float()).sum(1, keepdim=True).clamp(max=1000)
+        summary = torch.cat([steps.mean(1, keepdim=True), length.log() - 5], dim=2)
+        context: Tensor = self.mix(remembered) + self.summarise(summary)
+        return features + context.repeat_interleave(_STRIDE, 1)[:, : features.shape[1]]
 
 
 def _thinned(features: Tensor, dropout: float) -> Tensor:

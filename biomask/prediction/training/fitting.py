@@ -20,9 +20,11 @@ from biomask.prediction.training.targets import UNRESOLVED, Layout, Targets
 log = logging.getLogger(__name__)
 
 # PyTorch compiles CPU code for each batch shape, and by default keeps too few for one epoch.
-os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "32768")
+os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
 
-_BATCH_RESIDUES = 6000
+_RATE, _MOST_DECAY = 4e-3, 0.3
+_BATCH_RESIDUES = 4000
+_LENGTH_STEP = 1.04  # the ratio of one batch length to the next
 _FEWEST_STEPS = 20  # in an epoch
 _LOSS_WEIGHTS = {RSA.key: 0.3, UNRESOLVED.key: 0.3}  # RSA's applies to each of its edges
 _TINY = 1e-6
@@ -31,6 +33,11 @@ _TINY = 1e-6
 class Example(NamedTuple):
     inputs: NDArray[Any]
     targets: Targets
+
+
+class _Group(NamedTuple):
+    members: list[Example]
+    length: int
 
 
 def fit(
@@ -44,9 +51,9 @@ def fit(
 ) -> None:
     """Train in place, ending on the averaged weights of the best epoch on `validation`."""
     layers.to(best_device())
-    steps_per_epoch = len(_group_by_length(training, random))
+    steps_per_epoch = len(_groups(training, random))
     steps = epochs * steps_per_epoch
-    optimisers = _optimisers(layers)
+    optimisers = _optimisers(layers, steps_per_epoch)
     schedules = [
         torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / (0.02 * steps), 1 - step / steps)
@@ -90,35 +97,47 @@ def calibrate(layers: Layers, layout: Layout, validation: Sequence[Example]) -> 
             parameter.data *= scales[np.argmin(losses)]
 
 
-def _optimisers(layers: Layers) -> list[torch.optim.Optimizer]:
+def _optimisers(layers: Layers, steps_per_epoch: int) -> list[torch.optim.Optimizer]:
     """Muon for the inner matrices, which it trains in fewer passes, and AdamW for the rest."""
-    matrices = [x for x in layers.body.parameters() if x.ndim == 2]
+    matrices = [x for x in (layers.front.mix.weight, *layers.body.parameters()) if x.ndim == 2]
     others = [x for x in layers.parameters() if not any(x is matrix for matrix in matrices)]
-    rate, decay = (2e-3, 0.3) if layers.embedding_width else (4e-3, 0.05)
+    # Weights fade within an epoch, which keeps them from memorising chains.
+    decay = min(_MOST_DECAY, 1.5 / (_RATE * steps_per_epoch))
     return [
-        torch.optim.Muon(matrices, rate, decay, adjust_lr_fn="match_rms_adamw"),
-        torch.optim.AdamW(others, rate / 2, weight_decay=decay, fused=True),
+        torch.optim.Muon(matrices, _RATE, decay, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.AdamW(others, _RATE / 2, weight_decay=decay, fused=True),
     ]
 
 
-def _group_by_length(examples: Sequence[Example], random: np.random.Generator) -> list[list[int]]:
+def _groups(examples: Sequence[Example], random: np.random.Generator) -> list[_Group]:
+    """Chains of like length. PyTorch keeps compiled code for each batch shape, so these are few."""
     lengths = np.array([len(example.targets) for example in examples])
-    order = np.argsort(lengths * random.uniform(0.98, 1.02, len(lengths)))
-    size = max(1, min(_BATCH_RESIDUES, lengths.sum() // _FEWEST_STEPS))
-    batch_numbers = lengths[order].cumsum() // size
-    return [part.tolist() for part in np.split(order, np.flatnonzero(np.diff(batch_numbers)) + 1)]
+    steps = np.floor(np.log(lengths) / np.log(_LENGTH_STEP))
+    rounded = np.minimum(lengths, np.ceil(_LENGTH_STEP**steps)).astype(int)
+    order = np.lexsort((random.random(len(lengths)), rounded))
+    residues = min(_BATCH_RESIDUES, lengths.sum() // _FEWEST_STEPS)
+    groups, first = [], 0
+    while first < len(order):
+        length = rounded[order[first]]
+        members = order[first : first + max(1, residues // length)]
+        groups.append(_Group([examples[index] for index in members], length))
+        first += len(members)
+    return groups
 
 
 def _batches(examples: Sequence[Example], random: np.random.Generator) -> Iterator[list[Tensor]]:
-    """Chains of like length, cut to the shortest so that none needs padding.
-
-    The cut is at the end, since a signal peptide is known by its place at the start.
-    """
-    groups = _group_by_length(examples, random)
+    groups = _groups(examples, random)
     for number in random.permutation(len(groups)):
-        group = [examples[index] for index in groups[number]]
-        length = min(len(example.targets) for example in group)
-        yield [_tensor(np.stack([x[:length] for x in part])) for part in zip(*group, strict=True)]
+        members, length = groups[number]
+        shortened = [_shortened(example, length, random) for example in members]
+        yield [_tensor(np.stack(part)) for part in zip(*shortened, strict=True)]
+
+
+def _shortened(example: Example, length: int, random: np.random.Generator) -> Example:
+    """Without a stretch from the middle, so that no batch needs padding and both ends stay."""
+    start = random.integers(length // 4, length + 1)
+    stop = start + len(example.targets) - length
+    return Example(*(np.concatenate([x[:start], x[stop:]]) for x in example))
 
 
 def _tensor(values: NDArray[Any]) -> Tensor:

@@ -14,6 +14,9 @@ from biomask.prediction.tracks import DISORDER, EXPOSURE, P_BURIED, RSA, TRACKS,
 # Residues without coordinates are not DisProt's disorder. Learnt as one output, both suffer.
 UNRESOLVED = replace(DISORDER, key="unresolved", probability="")
 _EDGES = (0.01, 0.03, 0.07, 0.12, 0.18, 0.25, 0.32, 0.4, 0.5, 0.6, 0.75)
+# For a residue that a structure shows. Without this hint, folded domains are too often called
+# disordered. At full weight, the many structures drown out the few chains whose disorder is known.
+_LIKELY_ORDERED = (0.05, 0)
 
 Targets = NDArray[np.float16]  # NaN where unknown
 
@@ -57,6 +60,8 @@ class Layout:
             else:
                 states = chain[track][:, None]
                 columns.append((states == np.arange(len(track.states))) + 0 * states)
+                if track is DISORDER and P_BURIED.key not in chain.tracks:
+                    columns[-1][np.isfinite(chain[RSA]) & np.isnan(chain[track])] = _LIKELY_ORDERED
         return np.hstack(columns).astype(np.float16)
 
     def of_outputs(self, outputs: Mapping[str, Values], edges: Sequence[float]) -> Targets:
