@@ -64,7 +64,7 @@ def _record_texts(file: IO[str], opening: str) -> Iterator[tuple[int, str, bool]
             _check_outside(outside, number)
         number += outside.count("\n")
         if start:
-            texts = [text[start.end() :]]
+            texts = [text[start.end() :]]  # to hand over, and keep no copy of a chromosome
             del text, start
             if (inner := texts[0].find(f"\n{opening}")) >= 0:
                 number += texts[0].count("\n", 0, inner + 1)

@@ -2,6 +2,7 @@
 
 import copy
 import logging
+import math
 import os
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
@@ -25,7 +26,7 @@ os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "4096")
 _RATE, _MOST_DECAY = 4e-3, 0.3
 _BATCH_RESIDUES = 4000
 _LENGTH_STEP = 1.04  # the ratio of one batch length to the next
-_FEWEST_STEPS = 20  # in an epoch
+_FEWEST_STEPS = 20  # in an epoch, which goes over a handful of chains more than once
 _LOSS_WEIGHTS = {RSA.key: 0.3, UNRESOLVED.key: 0.3}  # RSA's applies to each of its edges
 _TINY = 1e-6
 
@@ -122,7 +123,7 @@ def _groups(examples: Sequence[Example], random: np.random.Generator) -> list[_G
         members = order[first : first + max(1, residues // length)]
         groups.append(_Group([examples[index] for index in members], length))
         first += len(members)
-    return groups
+    return groups * math.ceil(_FEWEST_STEPS / len(groups))
 
 
 def _batches(examples: Sequence[Example], random: np.random.Generator) -> Iterator[list[Tensor]]:
