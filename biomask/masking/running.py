@@ -55,7 +55,6 @@ class Mask(Generic[AnyBatch]):
         return [",".join(_picked(names, bits)) for bits in cases.tolist()], picks
 
 
-@functools.lru_cache(maxsize=1024)
 def parts_described(description: str, found_by: int) -> str:
     return PART_SEPARATOR.join(_picked(description.split(PART_SEPARATOR), found_by))
 

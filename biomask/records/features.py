@@ -1,5 +1,6 @@
 """Annotations as features, which unlike letter annotations survive GenBank."""
 
+import functools
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
@@ -114,16 +115,16 @@ def kinds_of(track: Track) -> list[str]:
 
 def _mask_spans(record: SeqRecord, is_protein: bool) -> list[Span]:
     method, bits = method_of(record, LOW_COMPLEXITY), record.letter_annotations.get(FOUND_BY)
-    name = "Compositionally biased region" if is_protein else None
-    labels: dict[int, Label] = {}
-    spans = []
-    for start, end in stored_regions(record):
-        found_by = bits[start] if bits else -1
-        if found_by not in labels:
-            details = f"; {parts_described(method, found_by)}" if method else ""
-            labels[found_by] = Label(MASK_KIND + details, name)
-        spans.append((start, end, labels[found_by]))
-    return spans
+    return [
+        (start, end, _mask_label(method, bits[start] if bits else -1, is_protein))
+        for start, end in stored_regions(record)
+    ]
+
+
+@functools.lru_cache(maxsize=1024)
+def _mask_label(method: str | None, found_by: int, is_protein: bool) -> Label:
+    details = f"; {parts_described(method, found_by)}" if method else ""
+    return Label(MASK_KIND + details, "Compositionally biased region" if is_protein else None)
 
 
 def _track_spans(record: SeqRecord, track: Track) -> Iterator[Span]:

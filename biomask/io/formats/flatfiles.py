@@ -89,7 +89,7 @@ def _between_ends(file: IO[str]) -> Iterator[tuple[str, bool]]:
     while block := file.read(_BLOCK):
         *parts, last = (rest + block).split(f"\n{_END}")
         for part in parts:
-            yield taken(part) if blocks else part, True
+            yield taken(part), True
         blocks.append(last[: -len(_END)])
         rest = last[-len(_END) :]  # it may be the start of a mark
     yield taken(rest), False

@@ -53,13 +53,12 @@ def header_and_ending(record: SeqRecord, length: int) -> tuple[str, str]:
 
 def molecule_type_of(record: SeqRecord) -> str:
     """As the LOCUS line can hold it."""
-    if record.annotations.get("molecule_type") in ("protein", "DNA"):
-        return str(record.annotations["molecule_type"])
-    if not declared_molecule(record):
+    kind = declared_molecule(record)
+    if not kind:
         letters = letters_of(record) if has_letters(record) else b""
         kind, record = lone_molecule(record, as_array(letters), None), SeqRecord(Seq(letters))
         note_molecule(record, kind)
-    if declared_molecule(record) is Molecule.PROTEIN:
+    if kind is Molecule.PROTEIN:
         return "protein"  # the one spelling that Biopython writes
     stated = str(record.annotations["molecule_type"])
     return (

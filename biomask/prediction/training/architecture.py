@@ -35,7 +35,8 @@ class Layers(nn.Module):
             self.front, stages, dropout = _Embeddings(embedding_width), _EMBEDDING_STAGES, 0.15
         self.body = nn.Sequential()
         for dilations in stages:
-            self.body.extend([_WholeChain(dropout)] if self.body else [])
+            if self.body:
+                self.body.append(_WholeChain(dropout))
             self.body.extend(_Convolution(dilation, dropout) for dilation in dilations)
         self.body.append(nn.LayerNorm(_WIDTH))
         # RSA has one more bin than it has edges.
