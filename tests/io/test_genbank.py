@@ -82,7 +82,7 @@ def test_a_second_run_replaces_only_its_own_kind(cli):
     assert entry.features == gene_record().features
     assert entry.annotations["comment"] == "Hand on.\nTwo lines."
     assert not any(biomask.restore_annotations(entry).letter_annotations["low_complexity"])
-    both = cli("genbank", "--exposure", "--model", "hmm", PRION).out
+    both = cli("genbank", "--exposure", PRION).out
     assert cli("genbank", text=both).out.count("Buried region") == both.count("Buried region") > 0
 
 
